@@ -1,0 +1,44 @@
+# How every target of the project is compiled.
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_program(COPPICE_CCACHE ccache)
+if(PROJECT_IS_TOP_LEVEL AND COPPICE_CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${COPPICE_CCACHE})
+endif()
+
+function(coppice_target name)
+  target_compile_features(${name} PUBLIC cxx_std_20)
+  set_target_properties(${name} PROPERTIES
+    CXX_EXTENSIONS OFF
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    POSITION_INDEPENDENT_CODE ON
+    COMPILE_WARNING_AS_ERROR ${COPPICE_WARNINGS_AS_ERRORS})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  # Without fused multiply-adds, every instruction set rounds alike.
+  target_compile_options(${name} PRIVATE
+    -Wall -Wextra -Wimplicit-fallthrough -ffp-contract=off -fno-math-errno -fno-trapping-math
+    -fno-semantic-interposition -ffunction-sections -fdata-sections)
+  target_link_options(${name} PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ 12 gives these two for correct uses of std::string and std::optional.
+    target_compile_options(${name} PRIVATE -Wno-restrict -Wno-maybe-uninitialized -Wno-psabi)
+  endif()
+  if(COPPICE_SANITIZE)
+    target_compile_options(${name} PRIVATE -fsanitize=${COPPICE_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${name} PRIVATE -fsanitize=${COPPICE_SANITIZE})
+  endif()
+endfunction()
+
+function(coppice_library name)
+  add_library(${name} STATIC ${ARGN})
+  coppice_target(${name})
+endfunction()
+
+function(coppice_program name)
+  add_executable(${name} ${ARGN})
+  coppice_target(${name})
+endfunction()
