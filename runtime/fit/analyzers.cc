@@ -1,0 +1,115 @@
+#include "runtime/fit/analyzers.h"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/fail.h"
+#include "runtime/graph_tools.h"
+#include "runtime/passes/passes.h"
+
+namespace coppice {
+namespace {
+
+Replacement ExpandIfMapper(Rewriter& rewriter, const NodeInfo& node) {
+  return node.typed().def->has(kMapper) ? Expand(rewriter, node) : std::nullopt;
+}
+
+/// Builds a graph in which some nodes have become several. The last of those takes the place and
+/// the name of the original.
+class Splicer {
+ public:
+  explicit Splicer(Graph& graph) : graph_(graph) {
+    for (const Node& node : graph.nodes) names_.Take(node.name);
+  }
+
+  void Redirect(Node& node) const { Renumber(node, moved_to_); }
+  std::string NameWithin(const std::string& original, const std::string& part) {
+    return names_.Take(original + "/" + part);
+  }
+  void MovedTo(size_t position) { moved_to_.push_back(static_cast<int>(position)); }
+
+  Graph Finish(std::vector<Node> nodes) {
+    graph_.nodes = std::move(nodes);
+    RenumberRoots(graph_, moved_to_);
+    return std::move(graph_);
+  }
+
+ private:
+  Graph& graph_;
+  UniqueNames names_;
+  std::vector<int> moved_to_;
+};
+
+}  // namespace
+
+Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits) {
+  CheckStructure(graph, limits);
+  constexpr std::array<RewriteRule, 1> kRules = {ExpandIfMapper};
+  Planning planning(graph, registry, limits, nullptr, false);
+  Rewriter rewriter(planning, kRules);
+  std::deque<TypedNode>& typed = rewriter.program().nodes;
+  Splicer splicer(graph);
+  std::vector<Node> nodes;
+  for (Node& node : graph.nodes) {
+    splicer.Redirect(node);
+    for (const Output input : node.inputs) {
+      if (input.index >= std::ssize(typed[input.node].outputs))
+        Fail("{} has no output {}", Describe(nodes[input.node]), input.index);
+    }
+    const std::vector<Output> outputs = rewriter.AddNode(node);
+    if (registry.Find(node.op)->has(kMapper)) {
+      for (size_t i = nodes.size(); i < typed.size(); ++i) {
+        nodes.push_back(typed[i].node);
+        nodes.back().name = splicer.NameWithin(node.name, nodes.back().op);
+      }
+      node = {node.name,
+              outputs.size() == 1 ? "Identity" : "IdentityN",
+              outputs,
+              {},
+              node.control_inputs};
+      rewriter.AddNode(node);
+    }
+    splicer.MovedTo(nodes.size());
+    nodes.push_back(std::move(node));
+  }
+  return splicer.Finish(std::move(nodes));
+}
+
+std::map<int, int> PassOfAnalyzers(const Graph& graph, const Registry& registry) {
+  std::map<int, int> passes;
+  std::vector<int> passes_before(graph.nodes.size());
+  for (int i = 0; i < std::ssize(graph.nodes); ++i) {
+    const Node& node = graph.nodes[i];
+    int& before = passes_before[i];
+    for (const Output input : node.inputs) before = std::max(before, passes_before[input.node]);
+    for (const int input : node.control_inputs) before = std::max(before, passes_before[input]);
+    if (registry.Find(node.op)->op.accumulator != nullptr) passes[i] = before++;
+  }
+  return passes;
+}
+
+Graph ReplaceAnalyzers(Graph graph, const std::map<int, std::vector<Tensor>>& learned) {
+  Splicer splicer(graph);
+  std::vector<Node> nodes;
+  for (int i = 0; i < std::ssize(graph.nodes); ++i) {
+    Node& node = graph.nodes[i];
+    splicer.Redirect(node);
+    if (const auto found = learned.find(i); found != learned.end()) {
+      const auto constant = [&](std::string name, const Tensor& value) {
+        return Node{std::move(name), "Const", {}, {{"value", value}, {"learned_by", node.op}}};
+      };
+      Node group{node.name, "IdentityN"};
+      for (size_t k = 0; found->second.size() > 1 && k < found->second.size(); ++k) {
+        group.inputs.push_back({static_cast<int>(nodes.size()), 0});
+        nodes.push_back(
+            constant(splicer.NameWithin(node.name, std::to_string(k)), found->second[k]));
+      }
+      node = found->second.size() == 1 ? constant(node.name, found->second[0]) : group;
+    }
+    splicer.MovedTo(nodes.size());
+    nodes.push_back(std::move(node));
+  }
+  return splicer.Finish(std::move(nodes));
+}
+
+}  // namespace coppice

@@ -1,0 +1,121 @@
+#include "runtime/fit/pass.h"
+
+#include "runtime/fail.h"
+#include "runtime/fit/analyzers.h"
+#include "runtime/graph_tools.h"
+#include "runtime/passes/passes.h"
+
+namespace coppice {
+namespace {
+
+constexpr std::string_view kStateOf = "partial_state_of";
+
+}  // namespace
+
+FitPass::FitPass(const Graph& graph, const FitOptions& options, const Registry& registry)
+    : options_(options),
+      session_(graph, options.session, registry),
+      signature_(session_.graph().FindSignature(options.signature)) {
+  Session::State& state = *session_.state();
+  std::vector<Output> outputs;
+  for (const auto& [node, pass] : PassOfAnalyzers(graph, registry)) {
+    if (pass == 0) outputs.push_back({node, 0});
+  }
+  Planning planning = state.MakePlanning(false);
+  const Program program = Lower(planning, state.graph, signature_.inputs, outputs).program;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const TypedNode& typed = program.nodes[program.results[i].node];
+    analyzers_.push_back(
+        {outputs[i].node,
+         At(Describe(typed.node), [&] { return typed.def->op.accumulator({program, typed}); }),
+         std::make_unique<StandaloneContext>(state.options.limits, state.pool.get(),
+                                             &options.run)});
+  }
+}
+
+void FitPass::Read(Dataset& dataset) {
+  Session::State& state = *session_.state();
+  std::vector<SignatureOutput> analyzed;
+  for (const Analyzer& analyzer : analyzers_) {
+    for (const Output input : NodeOf(analyzer).inputs)
+      analyzed.push_back({NodeOf(analyzer).name, input});
+  }
+  const std::shared_ptr<const Entry> entry = state.MakeEntry(signature_.inputs, analyzed);
+
+  struct Lane {
+    Dataset::Loader loader;
+    std::vector<Value> inputs;
+    std::unique_ptr<Runner::Engine> engine;
+    std::span<const Value> analyzed;
+  };
+  std::vector<Lane> lanes(state.pool->lanes());
+  const auto prepare = [&](int index) {
+    Lane& lane = lanes[index];
+    if (lane.engine == nullptr) lane.engine = state.MakeEngine(entry);
+    lane.inputs.clear();
+    lane.inputs = OrderInputs(signature_, entry->inputs, lane.loader());
+    lane.analyzed = lane.engine->Run(lane.inputs, options_.run);
+  };
+
+  // Each accumulator takes the batches in order, which makes the result the same for any number of
+  // threads. Different accumulators, and the parsing of later batches, run side by side.
+  std::vector<Stage> stages = {{.in_order = false, .run = prepare}};
+  size_t first = 0;
+  for (Analyzer& analyzer : analyzers_) {
+    const size_t count = NodeOf(analyzer).inputs.size();
+    stages.push_back({.run = [&, first, count, place = Describe(NodeOf(analyzer))](int lane) {
+      At(place, [&] {
+        analyzer.accumulator->Add(lanes[lane].analyzed.subspan(first, count),
+                                  analyzer.context->Fresh());
+      });
+    }});
+    first += count;
+  }
+  dataset.Rewind(entry->inputs);
+  state.pool->RunPipeline(
+      [&](int lane) { return (lanes[lane].loader = dataset.Next()) != nullptr; }, stages);
+}
+
+std::string FitPass::SaveState() const {
+  Graph state;
+  state.metadata.emplace(kStateOf, Fingerprint(session_.graph()));
+  for (const Analyzer& analyzer : analyzers_) {
+    int part = 0;
+    for (const Tensor& tensor : analyzer.accumulator->Save()) {
+      state.nodes.push_back(
+          {fmt::format("{}:{}", analyzer.node, part++), "Const", {}, {{"value", tensor}}});
+    }
+  }
+  return SaveBytes(state);
+}
+
+void FitPass::MergeState(std::string_view state) {
+  const Graph saved = LoadBytes(state, options_.session.limits);
+  const auto owner = saved.metadata.find(kStateOf);
+  Require(owner != saved.metadata.end(), "this is a graph, not the partial state of a fit");
+  Require(owner->second == Fingerprint(session_.graph()),
+          "the partial state is of another graph, or of another pass");
+  auto next = saved.nodes.begin();
+  for (Analyzer& analyzer : analyzers_) {
+    At(Describe(NodeOf(analyzer)), [&] {
+      std::vector<Tensor> tensors;
+      const std::string name = std::to_string(analyzer.node);
+      for (; next != saved.nodes.end() && SplitReference(next->name).first == name; ++next) {
+        tensors.push_back(next->attrs.at("value").as<Tensor>());
+      }
+      analyzer.accumulator->Merge(tensors, analyzer.context->Fresh());
+    });
+  }
+}
+
+Graph FitPass::Finish() {
+  std::map<int, std::vector<Tensor>> learned;
+  for (Analyzer& analyzer : analyzers_) {
+    learned[analyzer.node] = At(Describe(NodeOf(analyzer)), [&] {
+      return analyzer.accumulator->Finish(analyzer.context->Fresh());
+    });
+  }
+  return ReplaceAnalyzers(session_.graph(), learned);
+}
+
+}  // namespace coppice
