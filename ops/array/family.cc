@@ -1,0 +1,7 @@
+#include "coppice/families.h"
+
+namespace coppice {
+
+void RegisterArrayOps(Registry& registry) { registry.BeginFamily("array"); }
+
+}  // namespace coppice

@@ -1,0 +1,20 @@
+#include "coppice/families.h"
+
+namespace coppice {
+
+void RegisterAssert(Registry& registry);
+void RegisterCall(Registry& registry);
+void RegisterConditional(Registry& registry);
+void RegisterWhile(Registry& registry);
+void RegisterVariables(Registry& registry);
+
+void RegisterControlOps(Registry& registry) {
+  registry.BeginFamily("control");
+  RegisterAssert(registry);
+  RegisterCall(registry);
+  RegisterConditional(registry);
+  RegisterWhile(registry);
+  RegisterVariables(registry);
+}
+
+}  // namespace coppice

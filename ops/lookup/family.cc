@@ -1,0 +1,7 @@
+#include "coppice/families.h"
+
+namespace coppice {
+
+void RegisterLookupOps(Registry& registry) { registry.BeginFamily("lookup"); }
+
+}  // namespace coppice

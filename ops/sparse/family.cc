@@ -1,0 +1,7 @@
+#include "coppice/families.h"
+
+namespace coppice {
+
+void RegisterSparseOps(Registry& registry) { registry.BeginFamily("sparse"); }
+
+}  // namespace coppice

@@ -1,0 +1,7 @@
+#include "coppice/families.h"
+
+namespace coppice {
+
+void RegisterTreeOps(Registry& registry) { registry.BeginFamily("trees"); }
+
+}  // namespace coppice
