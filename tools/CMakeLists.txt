@@ -1,0 +1,32 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(leveldb REQUIRED)
+find_package(Protobuf REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(proto tools/import/tensorflow/messages)
+add_custom_command(
+  OUTPUT ${generated}/${proto}.pb.cc ${generated}/${proto}.pb.h
+  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} --cpp_out ${generated} ${proto}.proto
+  DEPENDS ${PROJECT_SOURCE_DIR}/${proto}.proto)
+set_source_files_properties(${generated}/${proto}.pb.cc PROPERTIES COMPILE_OPTIONS -w)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc io/*.cc)
+coppice_library(coppice_tools ${sources} ${generated}/${proto}.pb.cc)
+target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
+target_link_libraries(coppice_tools
+  PUBLIC coppice_ops nlohmann_json::nlohmann_json protobuf::libprotobuf
+  PRIVATE simdjson::simdjson ZLIB::ZLIB leveldb::leveldb PkgConfig::libzip PkgConfig::isal)
+# None of this is worth the compiler's full effort.
+file(GLOB_RECURSE cold CONFIGURE_DEPENDS import/*.cc inspect/*.cc io/*json*.cc io/graph_*.cc cli/main.cc)
+set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
+coppice_program(coppice_command ${sources})
+set_target_properties(coppice_command PROPERTIES OUTPUT_NAME coppice)
+target_compile_definitions(coppice_command PRIVATE COPPICE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(coppice_command PRIVATE coppice_tools CLI11::CLI11)

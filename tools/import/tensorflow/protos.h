@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "coppice/attribute.h"
+#include "runtime/op_def.h"
+#include "tools/import/tensorflow/messages.pb.h"
+
+namespace coppice {
+
+void ParseBinary(std::string_view bytes, google::protobuf::Message& message);
+void ParseText(std::string_view text, google::protobuf::Message& message);
+
+// What Coppice cannot hold, such as a complex type, is an error of the code `kUnsupported`.
+
+DType ConvertType(int dtype);
+Shape ConvertShape(const tf::TensorShape& shape);
+Tensor ConvertTensor(const tf::Tensor& tensor);
+Attribute ConvertAttribute(const tf::AttrValue& value, const AttrDef& def);
+
+/// A tensor with a copy of raw, little-endian elements.
+Tensor TensorFromBytes(DType dtype, const Shape& shape, std::string_view bytes);
+
+const tf::AttrValue* FindAttr(const tf::NodeDef& node, std::string_view name);
+
+}  // namespace coppice

@@ -1,0 +1,120 @@
+#include "tools/io/json_text.h"
+
+#include <google/protobuf/stubs/strutil.h>
+#include <simdjson.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "ops/common/dispatch.h"
+
+namespace coppice {
+namespace {
+
+double FloatAt(const Tensor& tensor, int64_t position) {
+  return Dispatch(Floats::And<Float16>(), tensor.dtype(),
+                  [&]<typename T>() { return static_cast<double>(tensor.values<T>()[position]); });
+}
+
+void AppendJsonTensor(std::string& out, const Tensor& tensor, bool exact) {
+  out +=
+      fmt::format(R"({{"dtype": "{}", "shape": {}, "values": [)", tensor.dtype(), tensor.shape());
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    if (i > 0) out += ", ";
+    if (exact && IsFloat(tensor.dtype()) && std::isnan(FloatAt(tensor, i)) &&
+        std::signbit(FloatAt(tensor, i))) {
+      out += R"("-NaN")";
+    } else {
+      AppendJsonElement(out, tensor, i);
+    }
+  }
+  out += "]}";
+}
+
+}  // namespace
+
+bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
+
+void AppendJsonString(std::string& out, std::string_view text) {
+  if (!IsUtf8(text)) {
+    std::string encoded;
+    google::protobuf::Base64Escape({text.data(), text.size()}, &encoded);
+    out += R"({"b64": ")" + encoded + R"("})";
+    return;
+  }
+  out += '"';
+  for (const char byte : text) {
+    if (byte == '\n') {
+      out += "\\n";
+    } else if (static_cast<unsigned char>(byte) < ' ') {
+      out += fmt::format("\\u{:04x}", static_cast<int>(byte));
+    } else {
+      if (byte == '"' || byte == '\\') out += '\\';
+      out += byte;
+    }
+  }
+  out += '"';
+}
+
+std::string JsonString(std::string_view text) {
+  std::string out;
+  AppendJsonString(out, text);
+  return out;
+}
+
+void AppendNumber(std::string& out, const Tensor& tensor, int64_t position) {
+  Dispatch(Numbers::And<Float16>(), tensor.dtype(), [&]<typename T>() {
+    const std::conditional_t<std::is_same_v<T, Float16>, float, T> number =
+        tensor.values<T>()[position];
+    if (!std::isfinite(number)) {
+      out += std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
+      return;
+    }
+    std::array<char, 32> digits;
+    out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+  });
+}
+
+void AppendJsonElement(std::string& out, const Tensor& tensor, int64_t position) {
+  if (tensor.dtype() == DType::kString) {
+    AppendJsonString(out, tensor.values<std::string_view>()[position]);
+  } else if (tensor.dtype() == DType::kBool) {
+    out += tensor.values<bool>()[position] ? "true" : "false";
+  } else if (IsFloat(tensor.dtype()) && !std::isfinite(FloatAt(tensor, position))) {
+    AppendNumber(out += '"', tensor, position);
+    out += '"';
+  } else {
+    AppendNumber(out, tensor, position);
+    // A reader would take "-0" for an integer, and lose the sign.
+    if (out.ends_with("-0")) out += ".0";
+  }
+}
+
+std::string JsonShape(const Shape& shape) { return shape.has_rank() ? ToString(shape) : "null"; }
+
+void AppendJsonValue(std::string& out, const Value& value, bool exact) {
+  if (value.layout == Layout::kDense) return AppendJsonTensor(out, value.tensor, exact);
+  if (value.layout == Layout::kSparse) {
+    AppendJsonTensor(out += R"({"indices": )", value.structure[0], exact);
+    AppendJsonTensor(out += R"(, "values": )", value.tensor, exact);
+    AppendJsonTensor(out += R"(, "dense_shape": )", value.structure[1], exact);
+    out += '}';
+    return;
+  }
+  AppendJsonTensor(out += R"({"values": )", value.tensor, exact);
+  for (size_t level = 0; level < value.structure.size(); ++level) {
+    AppendJsonTensor(out += level == 0 ? R"(, "row_splits": [)" : ", ", value.structure[level],
+                     exact);
+  }
+  out += "]}";
+}
+
+std::string DecodeBase64(std::string_view text) {
+  std::string bytes;
+  if (!google::protobuf::Base64Unescape({text.data(), text.size()}, &bytes))
+    Fail("{} is not base64", Quote(text));
+  return bytes;
+}
+
+}  // namespace coppice
