@@ -2,6 +2,11 @@
 
 namespace coppice {
 
-void RegisterTreeOps(Registry& registry) { registry.BeginFamily("trees"); }
+void RegisterForestOps(Registry& registry);
+
+void RegisterTreeOps(Registry& registry) {
+  registry.BeginFamily("trees");
+  RegisterForestOps(registry);
+}
 
 }  // namespace coppice

@@ -1,0 +1,180 @@
+#include "ops/trees/forest/contributions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "ops/trees/forest/walk.h"
+#include "runtime/fail.h"
+
+namespace coppice {
+namespace {
+
+/// The Legendre polynomial of that degree at `x`, and its slope.
+std::pair<double, double> Legendre(int degree, double x) {
+  double value = 1;
+  double lower = 0;
+  for (int n = 1; n <= degree; ++n)
+    lower = std::exchange(value, ((2 * n - 1) * x * value - (n - 1) * lower) / n);
+  return {value, degree * (x * value - lower) / (x * x - 1)};
+}
+
+/// How much of a split's cover goes to one of its children.
+double Share(const FlatForest& forest, const FlatTree& tree, int32_t split, int32_t child) {
+  const double whole = forest.cover(tree, split);
+  return whole > 0 ? forest.cover(tree, child) / whole : 0.5;
+}
+
+/// What the splits on one feature let through, from the root to some node.
+struct Passage {
+  double Factor(double t) const { return cover * (1 - t) + row * t; }
+
+  double cover = 1;
+  double row = 1;
+};
+
+}  // namespace
+
+/// One worker's state.
+class Contributions::Walk {
+ public:
+  Walk(const Contributions& owner, const RunContext& context)
+      : owner_(owner),
+        forest_(owner.forest_),
+        points_(std::ssize(owner.points_)),
+        level_size_(points_ * (1 + forest_.leaf_width())),
+        stride_(forest_.feature_count() + int64_t{1}),
+        row_(context.Scratch<double>(forest_.feature_count())),
+        passages_(context.Scratch<Passage>(forest_.feature_count())),
+        levels_(context.Scratch<double>((owner.depth_ + 1) * level_size_)),
+        totals_(context.Scratch<double>(forest_.output_count() * stride_)) {
+    std::ranges::fill(passages_, Passage());
+  }
+
+  template <typename T>
+  void Explain(const T* row, float* out) {
+    std::copy_n(row, row_.size(), row_.begin());
+    std::ranges::fill(totals_, 0);
+    for (int64_t i = 0; i < forest_.output_count(); ++i)
+      totals_[(i + 1) * stride_ - 1] = owner_.bias_[i];
+    std::ranges::copy(owner_.weights_, levels_.begin());
+    for (const FlatTree& tree : forest_.trees()) Visit(tree, tree.root(), levels_.data());
+    std::ranges::copy(totals_, out);
+  }
+
+ private:
+  /// `products` has the path's product at each point. After it come the sums of value times product
+  /// over the leaves below, which this fills in, and then the next level.
+  void Visit(const FlatTree& tree, int32_t node, double* products) {
+    double* sums = products + points_;
+    if (node < 0) {
+      for (const float value : forest_.values(tree, node)) {
+        for (int64_t i = 0; i < points_; ++i) *sums++ = value * products[i];
+      }
+      return;
+    }
+    double* next = products + level_size_;
+    std::fill(sums, next, 0);
+    const double* t = owner_.points_.data();
+    const Split split = forest_.split(tree.first_split + node);
+    const bool goes_right = !GoesLeft(split, row_[split.feature]);
+    const Passage before = passages_[split.feature];
+    for (const bool right : {false, true}) {
+      const int32_t child = forest_.child(tree, node, right);
+      const Passage after = {before.cover * Share(forest_, tree, node, child),
+                             right == goes_right ? before.row : 0};
+      if (after.Factor(1) + after.Factor(0) < kNegligible) continue;
+      for (int64_t i = 0; i < points_; ++i)
+        next[i] = products[i] * (after.Factor(t[i]) / before.Factor(t[i]));
+      passages_[split.feature] = after;
+      Visit(tree, child, next);
+      // An earlier split on this feature will credit these leaves too, so that is taken back here.
+      for (int64_t i = 0; i < points_; ++i) {
+        next[i] = (after.row - after.cover) / after.Factor(t[i]) -
+                  (before.row - before.cover) / before.Factor(t[i]);
+      }
+      for (int64_t output = 0; output < forest_.leaf_width(); ++output) {
+        const double* below = next + (1 + output) * points_;
+        double credit = 0;
+        for (int64_t i = 0; i < points_; ++i) {
+          credit += next[i] * below[i];
+          sums[output * points_ + i] += below[i];
+        }
+        totals_[(tree.first_output + output) * stride_ + split.feature] += credit;
+      }
+    }
+    passages_[split.feature] = before;
+  }
+
+  /// Skipping what less than this reaches keeps every divisor above zero.
+  static constexpr double kNegligible = 1e-200;
+
+  const Contributions& owner_;
+  const FlatForest& forest_;
+  int64_t points_;
+  int64_t level_size_;
+  int64_t stride_;
+  std::span<double> row_;
+  std::span<Passage> passages_;
+  std::span<double> levels_;
+  std::span<double> totals_;
+};
+
+Contributions::Contributions(FlatForest forest)
+    : forest_(std::move(forest)), bias_(forest_.base().begin(), forest_.base().end()) {
+  Require(forest_.has_cover(), "contributions need the forest's covers, and it has none");
+  for (const FlatTree& tree : forest_.trees()) {
+    depth_ = std::max(depth_, tree.depth);
+    AddToBias(tree, tree.root(), 1);
+  }
+  const int count = (std::min(depth_, forest_.feature_count()) + 1) / 2;
+  for (int i = 0; i < count; ++i) {
+    constexpr int kNewtonSteps = 6;
+    double x = std::cos(std::numbers::pi * (i + 0.75) / (count + 0.5));
+    for (int step = 0; step < kNewtonSteps; ++step) {
+      const auto [value, slope] = Legendre(count, x);
+      x -= value / slope;
+    }
+    const double slope = Legendre(count, x).second;
+    points_.push_back((1 + x) / 2);
+    weights_.push_back(1 / ((1 - x * x) * slope * slope));
+  }
+}
+
+void Contributions::AddToBias(const FlatTree& tree, int32_t node, double share) {
+  if (node < 0) {
+    double* bias = &bias_[tree.first_output];
+    for (const float value : forest_.values(tree, node)) *bias++ += share * value;
+    return;
+  }
+  for (const bool right : {false, true}) {
+    const int32_t child = forest_.child(tree, node, right);
+    AddToBias(tree, child, share * Share(forest_, tree, node, child));
+  }
+}
+
+void Contributions::Compute(const RunContext& context, const Tensor& features,
+                            std::span<float> out) const {
+  const int64_t rows = features.dim(0);
+  if (rows == 0) return;
+  const int64_t row_size = std::ssize(out) / rows;
+  const int64_t block_size = Context::BlockSize(40.0 * (forest_.split_count() + 1));
+  std::pmr::vector<Walk> walks(context.scratch());
+  const int workers = rows > block_size ? context.workers() : 1;
+  walks.reserve(workers);
+  while (std::ssize(walks) < workers) walks.emplace_back(*this, context);
+  context.ForEachBlock(rows, block_size, [&](Block block) {
+    context.CheckInterrupt();
+    for (int64_t row = block.begin; row < block.end; ++row) {
+      const int64_t start = row * forest_.feature_count();
+      if (features.dtype() == DType::kFloat32) {
+        walks[block.worker].Explain(features.values<float>().data() + start, &out[row * row_size]);
+      } else {
+        walks[block.worker].Explain(features.values<double>().data() + start, &out[row * row_size]);
+      }
+    }
+  });
+}
+
+}  // namespace coppice

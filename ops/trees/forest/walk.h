@@ -1,0 +1,40 @@
+#pragma once
+
+// What a split means. Every tuned kernel must send every row where these do. `Node` is a `TreeNode`
+// or a `Split`.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "ops/trees/forest/forest.h"
+
+namespace coppice {
+
+template <typename Node>
+bool IsMissing(const Node& node, double value) {
+  return std::isnan(value) || (node.zero_is_missing && std::abs(value) <= TreeNode::kZeroBound);
+}
+
+template <typename Node>
+bool GoesLeft(const Node& node, double value) {
+  using Test = TreeNode::Test;
+  if (IsMissing(node, value)) return node.missing_goes_left;
+  if (node.test == Test::kLessOrEqual) return value <= node.threshold;
+  if (node.test == Test::kLess) return value < node.threshold;
+  const bool is_category = (node.test == Test::kInSet ? value >= 0 : value > -1) && value < 0x1p31;
+  return is_category && std::ranges::binary_search(node.categories, static_cast<int32_t>(value));
+}
+
+/// The position of the leaf that a row reaches.
+template <typename T>
+int32_t FindLeaf(const Tree& tree, const T* row) {
+  int32_t position = 0;
+  while (!tree.nodes[position].is_leaf()) {
+    const TreeNode& node = tree.nodes[position];
+    position = GoesLeft(node, row[node.feature]) ? node.left : node.right;
+  }
+  return position;
+}
+
+}  // namespace coppice
