@@ -2,6 +2,13 @@
 
 namespace coppice {
 
-void RegisterLookupOps(Registry& registry) { registry.BeginFamily("lookup"); }
+void RegisterStaticLookup(Registry& registry);
+void RegisterTableOps(Registry& registry);
+
+void RegisterLookupOps(Registry& registry) {
+  registry.BeginFamily("lookup");
+  RegisterStaticLookup(registry);
+  RegisterTableOps(registry);
+}
 
 }  // namespace coppice
