@@ -2,10 +2,14 @@
 
 namespace coppice {
 
+void RegisterAsString(Registry& registry);
+void RegisterHashBuckets(Registry& registry);
 void RegisterReduceJoin(Registry& registry);
 
 void RegisterStringOps(Registry& registry) {
   registry.BeginFamily("strings");
+  RegisterAsString(registry);
+  RegisterHashBuckets(registry);
   RegisterReduceJoin(registry);
 }
 
