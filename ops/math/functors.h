@@ -1,0 +1,37 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+namespace coppice {
+
+// The arithmetic that several ops share. Integers wrap, and NaN spreads.
+
+/// The value in a type whose overflow is defined.
+template <typename T>
+constexpr auto Wrapping(T x) {
+  if constexpr (std::signed_integral<T>) {
+    return static_cast<std::make_unsigned_t<T>>(x);
+  } else {
+    return x;
+  }
+}
+
+inline constexpr auto kPlus = []<typename T>(T x, T y) -> T { return Wrapping(x) + Wrapping(y); };
+inline constexpr auto kMinus = []<typename T>(T x, T y) -> T { return Wrapping(x) - Wrapping(y); };
+inline constexpr auto kTimes = []<typename T>(T x, T y) -> T { return Wrapping(x) * Wrapping(y); };
+inline constexpr auto kNegate = []<typename T>(T x) -> T { return -Wrapping(x); };
+
+inline constexpr auto kLarger = []<typename T>(T x, T y) -> T {
+  const T larger = x < y ? y : x;
+  return y != y ? y : larger;
+};
+inline constexpr auto kSmaller = []<typename T>(T x, T y) -> T {
+  const T smaller = y < x ? y : x;
+  return y != y ? y : smaller;
+};
+
+inline constexpr auto kBoth = [](bool x, bool y) -> bool { return x & y; };
+inline constexpr auto kEither = [](bool x, bool y) -> bool { return x | y; };
+
+}  // namespace coppice
