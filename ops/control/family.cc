@@ -7,6 +7,8 @@ void RegisterCall(Registry& registry);
 void RegisterConditional(Registry& registry);
 void RegisterWhile(Registry& registry);
 void RegisterVariables(Registry& registry);
+void RegisterTensorListBuilders(Registry& registry);
+void RegisterTensorListReaders(Registry& registry);
 
 void RegisterControlOps(Registry& registry) {
   registry.BeginFamily("control");
@@ -15,6 +17,8 @@ void RegisterControlOps(Registry& registry) {
   RegisterConditional(registry);
   RegisterWhile(registry);
   RegisterVariables(registry);
+  RegisterTensorListBuilders(registry);
+  RegisterTensorListReaders(registry);
 }
 
 }  // namespace coppice
