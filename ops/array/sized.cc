@@ -1,0 +1,40 @@
+#include "ops/array/sized.h"
+
+#include "ops/array/fused.h"
+#include "ops/array/trace.h"
+#include "runtime/rewriter.h"
+
+namespace coppice {
+namespace {
+
+Replacement UseRowsTwin(Rewriter& rewriter, const NodeInfo& node) {
+  const int input = node.op() == "Fill" ? 0 : 1;
+  std::vector<Output> inputs = InputsOf(node);
+  const auto traced = TraceIndices(node.program(), inputs[input]);
+  if (!traced || traced->empty() || node.input(input).shape.rank() != 1) return std::nullopt;
+  const TracedIndex& rows = traced->front();
+  if (rows.value != kNotKnown || rows.axis != 0) return std::nullopt;
+  std::vector<int64_t> sizes = {Shape::kUnknown};
+  for (const TracedIndex& size : std::span(*traced).subspan(1)) {
+    if (size.value == kNotKnown) return std::nullopt;
+    sizes.push_back(size.value);
+  }
+  inputs[input] = rewriter.Constant(Tensor::Of(sizes));
+  inputs.push_back(RowSource(node.program(), rows.tensor));
+  return rewriter.AddAll(node.op() + "Rows", std::move(inputs), {}, NoFusedData());
+}
+
+}  // namespace
+
+void AddWithRowsTwin(Registry& registry, const Op& op, Op twin) {
+  twin.outputs = op.outputs;
+  twin.traits = op.traits | kFused;
+  twin.cost = op.cost;
+  twin.shape = op.shape;
+  twin.run = op.run;
+  registry.Add(op);
+  registry.Add(twin);
+  registry.AddFusion(op.name, UseRowsTwin);
+}
+
+}  // namespace coppice
