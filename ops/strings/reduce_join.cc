@@ -2,9 +2,10 @@
 #include <string>
 
 #include "coppice/op.h"
-#include "ops/common/copy.h"
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
+#include "ops/strings/join_rows.h"
+#include "ops/strings/loops.h"
 
 namespace coppice {
 namespace {
@@ -60,23 +61,6 @@ std::span<const std::string_view> InJoinOrder(const Context& context, const Tens
   return arranged;
 }
 
-void JoinRows(const std::string_view* words, int64_t width, std::string_view separator,
-              std::span<std::string_view> lines, char* out) {
-  for (std::string_view& line : lines) {
-    const char* start = out;
-    out = AppendText(out, *words++);
-    for (int64_t i = 1; i < width; ++i) {
-      if (separator.size() == 1) {
-        *out++ = separator[0];
-      } else {
-        out = AppendText(out, separator);
-      }
-      out = AppendText(out, *words++);
-    }
-    line = {start, out};
-  }
-}
-
 Kernel MakeReduceJoin(const NodeInfo& node) {
   return [separator = node.attr<std::string>("separator"),
           keep_dims = node.attr<bool>("keep_dims")](Context& context) {
@@ -88,20 +72,15 @@ Kernel MakeReduceJoin(const NodeInfo& node) {
     const int64_t rows = std::ssize(lines);
     const int64_t width = input.size() / rows;
 
-    const int64_t block_size = Context::BlockSize(kCost * static_cast<double>(width));
-    const auto starts = context.Scratch<int64_t>(Context::BlockCount(rows, block_size) + 1);
-    starts[0] = 0;
-    context.ForEachBlock(rows, block_size, [&](Block block) {
-      size_t size = (block.end - block.begin) * (width - 1) * separator.size();
-      for (int64_t i = block.begin * width; i < block.end * width; ++i) size += words[i].size();
-      starts[block.index + 1] = static_cast<int64_t>(size);
-    });
-    for (size_t i = 1; i < starts.size(); ++i) starts[i] += starts[i - 1];
-    char* text = context.AllocateText(starts.back());
-    context.ForEachBlock(rows, block_size, [&](Block block) {
-      JoinRows(&words[block.begin * width], width, separator,
-               lines.subspan(block.begin, block.end - block.begin), text + starts[block.index]);
-    });
+    const auto words_of = [&](Block block) {
+      return words.subspan(block.begin * width, (block.end - block.begin) * width);
+    };
+    WriteBlocks(
+        context, rows, kCost * static_cast<double>(width),
+        [&](Block block) { return JoinedBound(words_of(block), separator); },
+        [&](Block block, char* out) {
+          JoinRows(words_of(block), width, separator, &lines[block.begin], out);
+        });
   };
 }
 

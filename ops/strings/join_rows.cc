@@ -1,0 +1,78 @@
+#include "ops/strings/join_rows.h"
+
+#include "ops/common/copy.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/strings/join_rows.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace coppice::HWY_NAMESPACE {
+namespace {
+
+/// Writes a word and a byte after it, and returns the word's end.
+HWY_INLINE char* AppendWord(char* out, std::string_view word, char after) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if (word.size() < sizeof(__m256i)) [[likely]] {
+    // The mask keeps the load within the word, and the lanes beyond it supply the separator.
+    const __mmask32 mask = (1U << word.size()) - 1;
+    _mm256_storeu_epi8(out, _mm256_mask_loadu_epi8(_mm256_set1_epi8(after), mask, word.data()));
+    return out + word.size();
+  }
+#endif
+  out = AppendText(out, word);
+  *out = after;
+  return out;
+}
+
+template <bool LongSeparator>
+HWY_INLINE void Join(std::span<const std::string_view> words, int64_t width,
+                     std::string_view separator, std::string_view* lines, char* out) {
+  const char first = separator.empty() ? '\0' : separator[0];
+  for (auto word = words.begin(); word != words.end();) {
+    const char* start = out;
+    for (const auto row_end = word + width; word != row_end; ++word) {
+      out = AppendWord(out, *word, first);
+      out = LongSeparator ? AppendText(out, separator) : out + separator.size();
+    }
+    out -= separator.size();
+    *lines++ = {start, out};
+  }
+}
+
+}  // namespace
+
+void JoinRows(std::span<const std::string_view> words, int64_t width, std::string_view separator,
+              std::string_view* lines, char* out) {
+  if (separator.size() > 1) return Join<true>(words, width, separator, lines, out);
+  Join<false>(words, width, separator, lines, out);
+}
+
+size_t TotalSize(std::span<const std::string_view> words) {
+  size_t size = 0;
+  for (const std::string_view& word : words) size += word.size();
+  return size;
+}
+
+}  // namespace coppice::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace coppice {
+
+HWY_EXPORT(JoinRows);
+HWY_EXPORT(TotalSize);
+
+size_t JoinedBound(std::span<const std::string_view> words, std::string_view separator) {
+  constexpr size_t kWholeVector = 32;
+  return HWY_DYNAMIC_DISPATCH(TotalSize)(words) + words.size() * separator.size() + kWholeVector;
+}
+
+void JoinRows(std::span<const std::string_view> words, int64_t width, std::string_view separator,
+              std::string_view* lines, char* out) {
+  HWY_DYNAMIC_DISPATCH(JoinRows)(words, width, separator, lines, out);
+}
+
+}  // namespace coppice
+#endif

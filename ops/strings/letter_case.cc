@@ -1,0 +1,134 @@
+#include <utf8proc.h>
+
+#include <array>
+#include <string>
+
+#include "coppice/op.h"
+#include "ops/common/copy.h"
+#include "ops/common/rules.h"
+#include "ops/strings/loops.h"
+#include "ops/strings/utf8.h"
+#include "runtime/fail.h"
+
+namespace coppice {
+namespace {
+
+constexpr double kCost = 10;
+/// A change of case at most triples the bytes, as does the replacement of a malformed one.
+constexpr size_t kMostGrowth = 3;
+
+enum class Case : uint8_t { kLower, kUpper };
+
+template <Case To>
+char AsciiCase(char c) {
+  const bool changes = static_cast<uint8_t>(c - (To == Case::kLower ? 'A' : 'a')) < 26;
+  return static_cast<char>(changes ? c ^ 0x20 : c);
+}
+
+bool IsCased(int32_t code) {
+  const utf8proc_category_t category = utf8proc_category(code);
+  return category == UTF8PROC_CATEGORY_LU || category == UTF8PROC_CATEGORY_LL ||
+         category == UTF8PROC_CATEGORY_LT || utf8proc_tolower(code) != utf8proc_toupper(code);
+}
+
+/// Unicode's Case_Ignorable: marks, modifiers and the punctuation that occurs within words.
+bool IsCaseIgnorable(int32_t code) {
+  constexpr std::u32string_view kWithinWords =
+      U"'.:\u00B7\u0387\u055F\u05F4\u2018\u2019\u2024\u2027\uFE13\uFE52\uFE55\uFF07\uFF0E\uFF1A";
+  const utf8proc_category_t category = utf8proc_category(code);
+  return category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_ME ||
+         category == UTF8PROC_CATEGORY_CF || category == UTF8PROC_CATEGORY_LM ||
+         category == UTF8PROC_CATEGORY_SK || kWithinWords.find(code) != std::u32string_view::npos;
+}
+
+int32_t TakeOrReplace(std::string_view& text) {
+  const int32_t code = TakeCharacter(text);
+  return code == kMalformed ? kReplacementCharacter : code;
+}
+
+bool StartsCased(std::string_view text) {
+  while (!text.empty()) {
+    const int32_t code = TakeOrReplace(text);
+    if (!IsCaseIgnorable(code)) return IsCased(code);
+  }
+  return false;
+}
+
+char* AppendLower(char* out, std::string_view text) {
+  constexpr int32_t kDottedCapitalI = 0x130;
+  constexpr int32_t kCapitalSigma = 0x3A3;
+  constexpr int32_t kFinalSigma = 0x3C2;
+  for (bool in_word = false; !text.empty();) {
+    const int32_t code = TakeOrReplace(text);
+    if (code == kDottedCapitalI) {
+      out = AppendText(out, "i\xCC\x87");
+    } else {
+      const bool is_final = code == kCapitalSigma && in_word && !StartsCased(text);
+      out = AppendCharacter(out, is_final ? kFinalSigma : utf8proc_tolower(code));
+    }
+    if (!IsCaseIgnorable(code)) in_word = IsCased(code);
+  }
+  return out;
+}
+
+char* AppendUpper(char* out, std::string_view text) {
+  while (!text.empty()) {
+    const int32_t code = TakeOrReplace(text);
+    // utf8proc knows the letters that become several, such as sharp s, only by their folded forms.
+    std::array<int32_t, 4> letters{};
+    int64_t count =
+        utf8proc_decompose_char(code, letters.data(), letters.size(), UTF8PROC_CASEFOLD, nullptr);
+    if (count < 2 || count > std::ssize(letters) ||
+        utf8proc_category(code) == UTF8PROC_CATEGORY_LU) {
+      letters[0] = code;
+      count = 1;
+    }
+    for (int64_t i = 0; i < count; ++i) out = AppendCharacter(out, utf8proc_toupper(letters[i]));
+  }
+  return out;
+}
+
+template <Case To>
+Kernel MakeChangeCase(const NodeInfo& node) {
+  return [is_utf8 = !node.attr<std::string>("encoding").empty()](Context& context) {
+    const auto texts = context.input(0).values<std::string_view>();
+    WriteStrings(
+        context, context.Allocate<std::string_view>(0, context.input(0).shape()), kCost,
+        [&](int64_t i) { return texts[i].size() * (is_utf8 ? kMostGrowth : 1); },
+        [&](int64_t i, char* out) {
+          std::string_view text = texts[i];
+          char* end = std::ranges::transform(text, out, AsciiCase<To>).out;
+          if (!is_utf8 || std::ranges::all_of(text, [](uint8_t c) { return c > 0 && c < 0x80; }))
+            return end;
+          // TensorFlow hands ICU a C string.
+          text = text.substr(0, text.find('\0'));
+          return To == Case::kLower ? AppendLower(out, text) : AppendUpper(out, text);
+        });
+  };
+}
+
+template <Case To>
+Op ChangeCase(std::string_view name, std::string_view summary) {
+  return {
+      .name = name,
+      .summary = summary,
+      .inputs = "input: string",
+      .outputs = "output: string",
+      .attrs = "encoding: '' | 'utf-8' = ''",
+      .cost = kCost,
+      .shape = SameShape,
+      .rows = RowsOfFirstInput,
+      .kernel = MakeChangeCase<To>,
+  };
+}
+
+}  // namespace
+
+void RegisterLetterCase(Registry& registry) {
+  registry.Add(ChangeCase<Case::kLower>(
+      "StringLower", "Puts ASCII letters in lower case, or all letters if the encoding is UTF-8."));
+  registry.Add(ChangeCase<Case::kUpper>(
+      "StringUpper", "Puts ASCII letters in upper case, or all letters if the encoding is UTF-8."));
+}
+
+}  // namespace coppice
