@@ -2,6 +2,15 @@
 
 namespace coppice {
 
-void RegisterParsingOps(Registry& registry) { registry.BeginFamily("parsing"); }
+void RegisterDecodeCsv(Registry& registry);
+void RegisterDecodeRaw(Registry& registry);
+void RegisterParseExample(Registry& registry);
+
+void RegisterParsingOps(Registry& registry) {
+  registry.BeginFamily("parsing");
+  RegisterDecodeCsv(registry);
+  RegisterDecodeRaw(registry);
+  RegisterParseExample(registry);
+}
 
 }  // namespace coppice
