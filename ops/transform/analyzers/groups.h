@@ -44,12 +44,13 @@ class Groups {
   Placement Merge(std::span<const Tensor> saved, int64_t count, RunContext& context);
 
   /// Brings a list with an item for each group up to date.
-  template <typename List>
-  void Resize(List& items, const Placement& placement,
-              const typename List::value_type& empty = {}) const {
+  template <typename Item, typename... Arguments>
+  void Resize(std::vector<Item>& items, const Placement& placement, Arguments&... of_new) const {
     const int64_t count = shape().elements();
-    CheckStateSize(count, sizeof(empty), limits_);
-    items.resize(count, empty);
+    CheckStateSize(count, sizeof(Item), limits_);
+    while (std::ssize(items) < count) items.emplace_back(of_new...);
+    // With no data there may have been one group, for rows that turn out to have no columns.
+    items.erase(items.begin() + count, items.end());
     // No group moves down, so the place that it moves to is already free.
     for (int64_t group = std::ssize(placement.moved_to); group-- > 0;)
       std::swap(items[group], items[placement.moved_to[group]]);
