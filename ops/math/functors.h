@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <cstdint>
 #include <type_traits>
 
 namespace coppice {
@@ -33,5 +35,23 @@ inline constexpr auto kSmaller = []<typename T>(T x, T y) -> T {
 
 inline constexpr auto kBoth = [](bool x, bool y) -> bool { return x & y; };
 inline constexpr auto kEither = [](bool x, bool y) -> bool { return x | y; };
+
+/// Combines `count` elements. A long run goes in interleaved parts, which the compiler vectorizes.
+template <typename T, typename Combine>
+[[gnu::always_inline]] inline T FoldRun(const T* x, int64_t count, T identity, Combine combine) {
+  constexpr int64_t kParts = 64 / sizeof(T);
+  T result = identity;
+  int64_t i = 0;
+  if (count >= 2 * kParts) {
+    std::array<T, kParts> parts;
+    parts.fill(identity);
+    for (; i + kParts <= count; i += kParts) {
+      for (int64_t k = 0; k < kParts; ++k) parts[k] = combine(parts[k], x[i + k]);
+    }
+    for (const T part : parts) result = combine(result, part);
+  }
+  for (; i < count; ++i) result = combine(result, x[i]);
+  return result;
+}
 
 }  // namespace coppice

@@ -14,14 +14,18 @@ DType Wider(DType dtype) {
 }  // namespace
 
 Replacement Widen(Rewriter& rewriter, const NodeInfo& node) {
-  const DType narrow = node.input(0).dtype;
-  const DType wide = Wider(narrow);
-  if (wide == narrow) return std::nullopt;
+  return ComputeIn(Wider(node.input(0).dtype), rewriter, node);
+}
+
+Replacement ComputeIn(DType wide, Rewriter& rewriter, const NodeInfo& node) {
+  if (node.input(0).dtype == wide) return std::nullopt;
 
   std::vector<Output> inputs = InputsOf(node);
-  for (Output& input : inputs) {
-    if (rewriter.type(input).dtype == narrow)
-      input = rewriter.Add("Cast", {input}, {{"DstT", wide}});
+  const auto& declared = node.typed().def->inputs;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    // The only list is AddN's, which is its last input.
+    if (declared[std::min(i, declared.size() - 1)].type_attr == "T")
+      inputs[i] = rewriter.Add("Cast", {inputs[i]}, {{"DstT", wide}});
   }
   Attributes attrs = AttrsOf(node);
   attrs.at("T") = wide;

@@ -14,6 +14,7 @@ using WideNumbers = WideIntegers::And<float, double>;
 /// For `Op::expand`: an op whose attribute T is float16, or an integer that is not among
 /// `WideIntegers`, computes in a wider type. Casting back makes integers wrap as they would have.
 Replacement Widen(Rewriter& rewriter, const NodeInfo& node);
+Replacement ComputeIn(DType wide, Rewriter& rewriter, const NodeInfo& node);
 
 // What an op accepts as T: the declaration, and the types that it then needs kernels for.
 

@@ -1,0 +1,160 @@
+#include "ops/math/dense_layer.h"
+
+#include <algorithm>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/math/dense_layer.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+// Sums stay in registers only if the loops over them are unrolled.
+#define COPPICE_UNROLL _Pragma("GCC unroll 16")
+
+HWY_BEFORE_NAMESPACE();
+namespace coppice::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr int64_t kPanel = DenseLayer::kPanel;
+constexpr hn::CappedTag<float, kPanel> kTag;
+constexpr int64_t kLanes = hn::MaxLanes(kTag);
+using Vector = hn::Vec<decltype(kTag)>;
+
+const float* WeightsOf(const DenseLayer& layer, int64_t column) {
+  return &layer.weights[column / kPanel * layer.depth].values[column % kPanel];
+}
+
+/// Adds the bias to a vector of sums, applies any Relu and stores it in the row `y`.
+HWY_INLINE void Finish(const DenseLayer& layer, Vector sums, int64_t column, float* y) {
+  sums = hn::Add(sums, hn::Load(kTag, &layer.biases[column / kPanel].values[column % kPanel]));
+  if (layer.relu) sums = hn::IfThenZeroElse(hn::Lt(sums, hn::Zero(kTag)), sums);
+  if (column + kLanes <= layer.columns) return hn::StoreU(sums, kTag, y + column);
+#if HWY_TARGET <= HWY_AVX2
+  hn::BlendedStore(sums, hn::FirstN(kTag, layer.columns - column), kTag, y + column);
+#else
+  DenseLayer::Line line;
+  hn::Store(sums, kTag, line.values.data());
+  std::copy_n(line.values.begin(), layer.columns - column, y + column);
+#endif
+}
+
+/// Computes `Vectors` vectors of columns for every row, in tiles that fill the registers.
+template <int Vectors>
+void ManyRows(const DenseLayer& layer, const float* x, float* y, int64_t rows, int64_t column) {
+  constexpr int kRows = Vectors == 1 ? 8 : 6;
+  const int64_t depth = layer.depth;
+  for (int64_t first = 0; first < rows; first += kRows) {
+    // A short tile repeats its last row, so every row is rounded in the same way.
+    const auto row = [&](int r) { return std::min(first + r, rows - 1); };
+    Vector sums[kRows][Vectors];
+    COPPICE_UNROLL for (int i = 0; i < kRows * Vectors; ++i) sums[i / Vectors][i % Vectors] =
+        hn::Zero(kTag);
+    for (int64_t k = 0; k < depth; ++k) {
+      Vector weights[Vectors];
+      COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) weights[v] =
+          hn::Load(kTag, WeightsOf(layer, column + v * kLanes) + k * kPanel);
+      COPPICE_UNROLL for (int r = 0; r < kRows; ++r) {
+        const Vector input = hn::Set(kTag, x[row(r) * depth + k]);
+        COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] =
+            hn::MulAdd(input, weights[v], sums[r][v]);
+      }
+    }
+    COPPICE_UNROLL for (int r = 0; r < kRows; ++r) {
+      COPPICE_UNROLL for (int v = 0; v < Vectors; ++v)
+          Finish(layer, sums[r][v], column + v * kLanes, y + row(r) * layer.columns);
+    }
+  }
+}
+
+/// A lone row would wait for each multiply-add in turn, so it sums in several chains.
+template <int Vectors>
+void OneRow(const DenseLayer& layer, const float* x, float* y, int64_t column) {
+  constexpr int kChains = Vectors <= 2 ? 4 : 2;
+  Vector sums[kChains][Vectors];
+  COPPICE_UNROLL for (int i = 0; i < kChains * Vectors; ++i) sums[i / Vectors][i % Vectors] =
+      hn::Zero(kTag);
+  for (int64_t k = 0; k < layer.depth; k += kChains) {
+    COPPICE_UNROLL for (int c = 0; c < kChains; ++c) {
+      if (k + c >= layer.depth) break;
+      COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) {
+        const Vector weights =
+            hn::Load(kTag, WeightsOf(layer, column + v * kLanes) + (k + c) * kPanel);
+        sums[c][v] = hn::MulAdd(hn::Set(kTag, x[k + c]), weights, sums[c][v]);
+      }
+    }
+  }
+  COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) {
+    COPPICE_UNROLL for (int c = 1; c < kChains; ++c) sums[0][v] = hn::Add(sums[0][v], sums[c][v]);
+    Finish(layer, sums[0][v], column + v * kLanes, y);
+  }
+}
+
+/// With a single column, the vectors run along the rows of `x` instead.
+void OneColumn(const DenseLayer& layer, const float* x, float* y, int64_t rows) {
+  const auto* weights = reinterpret_cast<const float*>(layer.weights.data());
+  const float bias = layer.biases[0].values[0];
+  const int64_t depth = layer.depth;
+  for (int64_t r = 0; r < rows; ++r, x += depth) {
+    Vector sums = hn::Zero(kTag);
+    int64_t k = 0;
+    for (; k + kLanes <= depth; k += kLanes)
+      sums = hn::MulAdd(hn::LoadU(kTag, x + k), hn::Load(kTag, weights + k), sums);
+    float sum = hn::GetLane(hn::SumOfLanes(kTag, sums));
+    for (; k < depth; ++k) sum += x[k] * weights[k];
+    y[r] = layer.relu ? std::max(sum + bias, 0.F) : sum + bias;
+  }
+}
+
+void ApplyLayer(const DenseLayer& layer, const float* x, float* y, int64_t rows) {
+  if (layer.columns == 1) return OneColumn(layer, x, y, rows);
+  // Only AVX-512 has the registers for many rows of four vectors.
+  constexpr int kWidest = kLanes == 16 ? 4 : 2;
+  for (int64_t column = 0; column < layer.columns;) {
+    const int64_t left = layer.columns - column;
+    if (left > 3 * kLanes && (rows == 1 || kWidest == 4)) {
+      rows == 1 ? OneRow<4>(layer, x, y, column) : ManyRows<kWidest>(layer, x, y, rows, column);
+      column += 4 * kLanes;
+    } else if (left > kLanes) {
+      rows == 1 ? OneRow<2>(layer, x, y, column) : ManyRows<2>(layer, x, y, rows, column);
+      column += 2 * kLanes;
+    } else {
+      rows == 1 ? OneRow<1>(layer, x, y, column) : ManyRows<1>(layer, x, y, rows, column);
+      column += kLanes;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace coppice::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace coppice {
+
+HWY_EXPORT(ApplyLayer);
+
+DenseLayer::DenseLayer(const Tensor& matrix, bool transposed, const Tensor* bias, bool relu)
+    : depth(matrix.dim(transposed ? 1 : 0)),
+      columns(matrix.dim(transposed ? 0 : 1)),
+      relu(relu),
+      biases((columns + kPanel - 1) / kPanel) {
+  weights.resize(columns == 1 ? (depth + kPanel - 1) / kPanel : biases.size() * depth);
+  const auto given = matrix.values<float>();
+  for (int64_t k = 0; k < depth; ++k) {
+    for (int64_t j = 0; j < columns; ++j) {
+      const int64_t at = columns == 1 ? k : (j / kPanel * depth + k) * kPanel + j % kPanel;
+      weights[at / kPanel].values[at % kPanel] =
+          given[transposed ? j * depth + k : k * columns + j];
+    }
+  }
+  for (int64_t j = 0; bias != nullptr && j < columns; ++j)
+    biases[j / kPanel].values[j % kPanel] = bias->values<float>()[j];
+}
+
+void DenseLayer::Apply(const float* x, float* y, int64_t rows) const {
+  HWY_DYNAMIC_DISPATCH(ApplyLayer)(*this, x, y, rows);
+}
+
+}  // namespace coppice
+#endif

@@ -1,0 +1,16 @@
+#include "ops/math/gemm/gemm.h"
+
+#include <hwy/targets.h>
+
+namespace coppice {
+
+const Gemms& BestGemms() {
+#ifdef __x86_64__
+  const int64_t targets = hwy::SupportedTargets();
+  if ((targets & (HWY_AVX3 | HWY_AVX3_DL)) != 0) return kAvx512Gemms;
+  if ((targets & HWY_AVX2) != 0) return kAvx2Gemms;
+#endif
+  return kPlainGemms;
+}
+
+}  // namespace coppice
