@@ -7,6 +7,8 @@ void RegisterConcat(Registry& registry);
 void RegisterCoordinates(Registry& registry);
 void RegisterFill(Registry& registry);
 void RegisterGather(Registry& registry);
+void RegisterJoinRows(Registry& registry);
+void RegisterKnownSizes(Registry& registry);
 void RegisterOneHot(Registry& registry);
 void RegisterPad(Registry& registry);
 void RegisterPartition(Registry& registry);
@@ -20,6 +22,7 @@ void RegisterSlice(Registry& registry);
 void RegisterSplit(Registry& registry);
 void RegisterTile(Registry& registry);
 void RegisterUnique(Registry& registry);
+void RegisterViews(Registry& registry);
 void RegisterWhere(Registry& registry);
 
 void RegisterArrayOps(Registry& registry) {
@@ -43,6 +46,10 @@ void RegisterArrayOps(Registry& registry) {
   RegisterTile(registry);
   RegisterUnique(registry);
   RegisterWhere(registry);
+  // Fusions, in the order in which they are tried.
+  RegisterKnownSizes(registry);
+  RegisterViews(registry);
+  RegisterJoinRows(registry);
 }
 
 }  // namespace coppice

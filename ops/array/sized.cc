@@ -1,11 +1,16 @@
 #include "ops/array/sized.h"
 
-#include "ops/array/fused.h"
 #include "ops/array/trace.h"
 #include "runtime/rewriter.h"
 
 namespace coppice {
 namespace {
+
+/// For a fused op that its inputs describe in full. Equal nodes of such an op can be shared.
+FusedData NoFusedData() {
+  static constexpr char kMark = 0;
+  return {std::shared_ptr<const void>(std::shared_ptr<const void>(), &kMark)};
+}
 
 Replacement UseRowsTwin(Rewriter& rewriter, const NodeInfo& node) {
   const int input = node.op() == "Fill" ? 0 : 1;

@@ -17,14 +17,13 @@ class Tracer {
  public:
   explicit Tracer(const Program& program) : program_(program) {}
 
-  std::optional<Traced> Trace(Output output) {
-    const ValueType& type = program_.type(output);
+  std::optional<Traced> Trace(const NodeInfo& node, int output) {
+    const ValueType& type = node.output(output);
     const int64_t count = type.shape.elements();
     if (count < 0 || count > IndexList::kMost) return std::nullopt;
     if (type.dtype != DType::kInt32 && type.dtype != DType::kInt64) return std::nullopt;
     Traced traced;
-    if (++visits_ <= kMostVisits)
-      traced = Elements(NodeInfo(program_, program_.nodes[output.node]), output.index);
+    if (++visits_ <= kMostVisits) traced = Elements(node, output);
     if (std::ssize(traced) != count) return Traced(count);
     for (TracedIndex& index : traced) {
       if (type.dtype == DType::kInt32 && !std::in_range<int32_t>(index.value))
@@ -59,7 +58,8 @@ class Tracer {
   }
 
   Traced Input(const NodeInfo& node, int input) {
-    return Trace(InputsOf(node)[input]).value_or(Traced());
+    const Output source = InputsOf(node)[input];
+    return Trace({program_, program_.nodes[source.node]}, source.index).value_or(Traced());
   }
 
   Traced SizesOf(Output tensor) const {
@@ -120,7 +120,11 @@ std::optional<Output> InputWithSameRows(const NodeInfo& node) {
 }  // namespace
 
 std::optional<Traced> TraceIndices(const Program& program, Output output) {
-  return Tracer(program).Trace(output);
+  return TraceIndices({program, program.nodes[output.node]}, output.index);
+}
+
+std::optional<Traced> TraceIndices(const NodeInfo& node, int output) {
+  return Tracer(node.program()).Trace(node, output);
 }
 
 Output RowSource(const Program& program, Output output) {

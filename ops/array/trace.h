@@ -19,6 +19,8 @@ struct TracedIndex {
 /// Follows a short int32 or int64 tensor back through the ops that take shapes apart and put them
 /// together. Gives nothing if the number of its elements is open or past `IndexList::kMost`.
 std::optional<std::vector<TracedIndex>> TraceIndices(const Program& program, Output output);
+/// The same for an output of a node that need not be in the program yet.
+std::optional<std::vector<TracedIndex>> TraceIndices(const NodeInfo& node, int output);
 
 /// The earliest tensor that is sure to have as many rows as `output`, which has a dimension.
 Output RowSource(const Program& program, Output output);
