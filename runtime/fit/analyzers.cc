@@ -40,6 +40,33 @@ class Splicer {
   std::vector<int> moved_to_;
 };
 
+/// Looks through the nodes that only pass values on or ungroup them. What uses one result of a
+/// mapper, or only its indices, then does not wait for the analyzers behind the rest.
+class Sources {
+ public:
+  explicit Sources(const Graph& graph) {
+    for (const Node& node : graph.nodes) {
+      const Node* passing = node.op == "Identity" || node.op == "IdentityN" ? &node : nullptr;
+      if (node.op == "SparseParts" || node.op == "RaggedParts") {
+        const Node& group = graph.nodes[Of(node.inputs[0]).node];
+        if (group.op == "SparseTensor" || group.op == "RaggedTensor") passing = &group;
+      }
+      std::vector<Output> sources;
+      for (size_t i = 0; passing != nullptr && i < passing->inputs.size(); ++i)
+        sources.push_back(Of(passing->inputs[i]));
+      of_node_.push_back(std::move(sources));
+    }
+  }
+
+  Output Of(Output output) const {
+    const std::vector<Output>& sources = of_node_[output.node];
+    return output.index < std::ssize(sources) ? sources[output.index] : output;
+  }
+
+ private:
+  std::vector<std::vector<Output>> of_node_;
+};
+
 }  // namespace
 
 Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits) {
@@ -76,13 +103,21 @@ Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits)
 }
 
 std::map<int, int> PassOfAnalyzers(const Graph& graph, const Registry& registry) {
+  const Sources sources(graph);
   std::map<int, int> passes;
   std::vector<int> passes_before(graph.nodes.size());
+  // A control input runs even if the node that has it turns out not to be needed.
+  std::vector<int> for_control(graph.nodes.size());
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {
     const Node& node = graph.nodes[i];
     int& before = passes_before[i];
-    for (const Output input : node.inputs) before = std::max(before, passes_before[input.node]);
-    for (const int input : node.control_inputs) before = std::max(before, passes_before[input]);
+    int& control = for_control[i];
+    for (const int input : node.control_inputs) control = std::max(control, passes_before[input]);
+    for (const Output input : node.inputs) {
+      before = std::max(before, passes_before[sources.Of(input).node]);
+      control = std::max(control, for_control[input.node]);
+    }
+    before = std::max(before, control);
     if (registry.Find(node.op)->op.accumulator != nullptr) passes[i] = before++;
   }
   return passes;

@@ -101,11 +101,13 @@ void FitPass::MergeState(std::string_view state) {
       std::vector<Tensor> tensors;
       const std::string name = std::to_string(analyzer.node);
       for (; next != saved.nodes.end() && SplitReference(next->name).first == name; ++next) {
+        Require(next->attrs.contains("value"), "the saved state is damaged");
         tensors.push_back(next->attrs.at("value").as<Tensor>());
       }
       analyzer.accumulator->Merge(tensors, analyzer.context->Fresh());
     });
   }
+  Require(next == saved.nodes.end(), "the saved state is damaged");
 }
 
 Graph FitPass::Finish() {
