@@ -51,6 +51,7 @@ void CheckAndInitialize(Session::State& state) {
     At("the initializer",
        [&] { state.MakeEngine(state.MakeEntry({}, {}, graph.initializer))->Run({}, {}); });
   }
+  state.has_mutable_state = !writes_are_known || !written.empty();
   if (writes_are_known) state.resources.Freeze(written);
 }
 

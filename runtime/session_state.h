@@ -35,6 +35,8 @@ struct Session::State {
   const Registry registry;
   const std::shared_ptr<ThreadPool> pool;
   Resources resources;
+  /// Whether a run can change what later runs give.
+  bool has_mutable_state = false;
 
   std::mutex mutex;
   std::map<std::pair<const Signature*, std::vector<std::string>>, std::shared_ptr<const Entry>>

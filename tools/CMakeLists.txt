@@ -20,9 +20,10 @@ coppice_library(coppice_tools ${sources} ${generated}/${proto}.pb.cc)
 target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
 target_link_libraries(coppice_tools
   PUBLIC coppice_ops nlohmann_json::nlohmann_json protobuf::libprotobuf
-  PRIVATE simdjson::simdjson ZLIB::ZLIB leveldb::leveldb PkgConfig::libzip PkgConfig::isal)
+  PRIVATE simdjson::simdjson ZLIB::ZLIB leveldb::leveldb PkgConfig::libzip PkgConfig::isal
+          PkgConfig::utf8proc hwy::hwy)
 # None of this is worth the compiler's full effort.
-file(GLOB_RECURSE cold CONFIGURE_DEPENDS import/*.cc inspect/*.cc io/*json*.cc io/graph_*.cc cli/main.cc)
+file(GLOB_RECURSE cold CONFIGURE_DEPENDS import/*.cc inspect/*.cc io/json.cc io/graph_*.cc cli/main.cc)
 set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)

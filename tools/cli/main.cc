@@ -1,1 +1,243 @@
-int main() { return 0; }
+#include <CLI/CLI.hpp>
+#include <malloc.h>
+
+#include "coppice/error.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+
+namespace coppice::cli {
+namespace {
+
+enum ExitStatus : uint8_t { kSuccess, kInvalid, kUsage, kUnsupported };
+
+constexpr const char* kGraphHelp =
+    "A .cpg file, a text form, a SavedModel, a GraphDef, or an XGBoost or LightGBM model";
+
+/// Declares the commands and their flags.
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "coppice " COPPICE_VERSION);
+    app_.require_subcommand(1);
+    app_.footer(
+        "Exit status: 0 success, 1 invalid graph or input, 2 wrong usage, 3 valid but not "
+        "supported.");
+    flags_.read.note = Say;
+    DeclareConvert();
+    DeclareInspect();
+    DeclareRun();
+    DeclareFit();
+    DeclareBench();
+    DeclareOps();
+  }
+
+  int Execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? kSuccess : kUsage;
+    }
+    if (flags_.read.decimal != 0 && flags_.read.decimal != '.' && flags_.read.decimal != ',')
+      throw UsageError("--decimal takes '.' or ','");
+    ApplyLimits(flags_);
+    return chosen_(flags_);
+  }
+
+ private:
+  void Command(const char* name, const char* summary, const char* example,
+               int (*function)(const Flags&)) {
+    command_ = app_.add_subcommand(name, summary);
+    command_->footer(std::string("Example: coppice ") + example);
+    command_->callback([this, function] { chosen_ = function; });
+  }
+
+  template <typename T>
+  CLI::Option* Option(const char* name, const char* type, T& value, const char* help) {
+    return command_->add_option(name, value, help)->type_name(type);
+  }
+  /// A flag that may be given again and again, with one value each time.
+  CLI::Option* Repeated(const char* name, const char* type, std::vector<std::string>& values,
+                        const char* help) {
+    return Option(name, type, values, help)->allow_extra_args(false);
+  }
+  void Character(const char* name, char& value, const char* help) {
+    const auto set = [name, &value](const std::string& text) {
+      if (text.size() != 1 && text != "\\t" && text != "tab")
+        throw CLI::ValidationError(name, "expected one character");
+      value = text.size() == 1 ? text[0] : '\t';
+    };
+    command_->add_option_function<std::string>(name, set, help)
+        ->type_name("CHARACTER")
+        ->group("Reading rows");
+  }
+
+  void GraphFlags(int most_graphs = 1) {
+    Option("graph", "PATH", flags_.graphs, kGraphHelp)->required()->expected(1, most_graphs);
+    const auto trees = [this](int count) { flags_.import.trees = count; };
+    command_
+        ->add_option_function<int>(
+            "--trees", trees,
+            "Use this many boosting rounds of an XGBoost or LightGBM model; 0 means all")
+        ->type_name("N")
+        ->check(CLI::NonNegativeNumber.description(""));
+    const auto missing = [this](double value) { flags_.import.missing = value; };
+    command_
+        ->add_option_function<double>(
+            "--missing", missing,
+            "The value that stood for a missing one when an XGBoost model was trained")
+        ->type_name("NUMBER");
+    Repeated("--limit", "NAME=N", flags_.limits,
+             "Change a limit, such as max_run_bytes=1000000000");
+  }
+
+  void SignatureFlags() {
+    Option("--signature", "NAME", flags_.signature, "The signature, if there are several");
+    Repeated("--fetch", "OUTPUT", flags_.fetch,
+             "Compute only this output, or any node's as NAME or NAME:K (may be repeated)");
+  }
+
+  void ThreadsFlag() {
+    Option("--threads", "N", flags_.session.threads,
+           "The most threads to use; by default one for each CPU")
+        ->check(CLI::Range(1, 4096).description(""));
+  }
+
+  CLI::Option* InputFlags(int most_files = 1) {
+    Repeated("--na", "TEXT", flags_.read.missing,
+             "Another spelling of a missing value (may be repeated)")
+        ->group("Reading rows");
+    Option("--encoding", "NAME", flags_.read.encoding, "The encoding of a file that is not UTF-8")
+        ->group("Reading rows");
+    Character("--separator", flags_.read.separator,
+              "The separator of a CSV file, if it is not found by itself");
+    Character("--decimal", flags_.read.decimal,
+              "The decimal mark, '.' or ',', if the file leaves it in doubt");
+    command_
+        ->add_flag("--skip-empty-rows", flags_.read.skip_empty_rows,
+                   "Never read a line of separators as a row of missing values")
+        ->group("Reading rows");
+    ThreadsFlag();
+    CLI::Option* input = Option("-i,--input", "FILE", flags_.inputs,
+                                "CSV, TSV, JSON Lines, TFRecord, .npz or a .json request, gzipped "
+                                "or not; - is standard input");
+    return most_files == 1 ? input->expected(1)->allow_extra_args(false)->multi_option_policy(
+                                 CLI::MultiOptionPolicy::Throw)
+                           : input;
+  }
+
+  void DeclareConvert() {
+    Command("convert", "Turn a model into one self-contained graph file, or join several",
+            "convert saved_model/ -o model.cpg", Convert);
+    GraphFlags(-1);
+    Option("-o,--output", "FILE", flags_.output, "A .cpg file, or .json for the text form")
+        ->required();
+    Repeated("--signature", "NAME", flags_.import.signatures,
+             "Keep only this signature (may be repeated)");
+    Repeated("--fetch", "TENSOR", flags_.fetch,
+             "An output to keep, which a GraphDef needs (may be repeated)");
+    Repeated("--meta", "KEY=VALUE", flags_.metadata, "Metadata to store (may be repeated)");
+  }
+
+  void DeclareInspect() {
+    Command("inspect", "Show a graph's signatures, ops, sizes, forests and learned statistics",
+            "inspect model.cpg", Inspect);
+    GraphFlags();
+    SignatureFlags();
+    CLI::App* views = command_->add_option_group("Views");
+    views->add_flag("--json", flags_.json, "The summary as JSON");
+    views->add_flag("--dot", flags_.dot, "The graph for Graphviz");
+    views->add_flag("--html", flags_.html, "One self-contained page");
+    views->add_flag("--plan", flags_.plan, "The steps that are left after optimizing");
+    views->require_option(0, 1);
+    Option("-o,--output", "FILE", flags_.output, "Where to write, in place of standard output");
+  }
+
+  void DeclareRun() {
+    Command("run", "Run a graph over a file",
+            "run model.cpg --input rows.csv --keep id --output scores.csv", Run);
+    GraphFlags();
+    SignatureFlags();
+    InputFlags()->required();
+    Option("-o,--output", "FILE", flags_.output, "Where to write, in place of standard output");
+    Option("--format", "", flags_.format,
+           "By default that of the output's extension, or a table on a terminal, or else csv")
+        ->check(CLI::IsMember({"table", "csv", "tsv", "jsonl", "json", "tensors", "npz"}));
+    Repeated("--keep", "COLUMN", flags_.read.keep,
+             "Copy a column, such as an id, to the output (may be repeated)");
+    Option("--rejects", "FILE", flags_.rejects,
+           "Write bad rows here with their reasons, and go on");
+    command_->add_flag("--whole", flags_.read.whole,
+                       "Take the file as one batch, for a graph whose rows depend on each other");
+    command_->add_flag("--verbatim", flags_.verbatim,
+                       "Do not guard CSV text that a spreadsheet would take for a formula");
+    Option("--profile", "TRACE.json", flags_.profile,
+           "Write a trace for Perfetto, and print the costliest nodes");
+  }
+
+  void DeclareFit() {
+    Command("fit", "Compute a graph's whole-dataset statistics, and store them in it",
+            "fit features.json --input train.csv -o features.cpg", Fit);
+    GraphFlags();
+    Option("--signature", "NAME", flags_.signature, "The signature, if there are several");
+    InputFlags(-1);
+    Option("-o,--output", "FILE", flags_.output, "A .cpg file, or .json for the text form")
+        ->required();
+    command_->add_flag("--partial", flags_.partial,
+                       "Write the state of one pass, to be merged with those of other shards");
+    Option("--merge", "STATE", flags_.states, "Merge these states in place of reading rows");
+  }
+
+  void DeclareBench() {
+    Command("bench", "Time a graph in-process", "bench model.cpg --input rows.csv --batch 1",
+            Bench);
+    GraphFlags();
+    SignatureFlags();
+    InputFlags()->required();
+    Option("--batch", "N", flags_.batch, "Rows in each run; by default the whole file")
+        ->check(CLI::PositiveNumber.description(""));
+    Option("--seconds", "S", flags_.seconds, "How long to measure; by default 1")
+        ->check(CLI::Range(0.0, 86400.0).description(""));
+    command_->add_flag("--json", flags_.json, "Print JSON");
+  }
+
+  void DeclareOps() {
+    Command("ops", "List the ops, or describe one", "ops ReduceJoin", Ops);
+    Option("name", "NAME", flags_.op, "An op");
+    command_->add_flag("--json", flags_.json, "Print JSON");
+  }
+
+  CLI::App app_{"Coppice converts, inspects, fits and runs tabular machine-learning graphs.",
+                "coppice"};
+  CLI::App* command_ = nullptr;
+  Flags flags_;
+  int (*chosen_)(const Flags&) = nullptr;
+};
+
+int Main(int argc, char** argv) {
+  try {
+    return CommandLine().Execute(argc, argv);
+  } catch (const UsageError& error) {
+    Say(error.what());
+    return kUsage;
+  } catch (const Error& error) {
+    Say(error.what());
+    return error.code() == ErrorCode::kUnsupported ? kUnsupported : kInvalid;
+  } catch (const std::bad_alloc&) {
+    Say("out of memory");
+  } catch (const std::exception& error) {
+    Say(error.what());
+  }
+  return kInvalid;
+}
+
+}  // namespace
+}  // namespace coppice::cli
+
+int main(int argc,
+         char** argv) {  // NOLINT(bugprone-exception-escape): only a failing message could
+  // Batches come and go by the thousand, and fresh pages for each would cost more than parsing it.
+  constexpr int kKeptBytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * kKeptBytes);
+  return coppice::cli::Main(argc, argv);
+}

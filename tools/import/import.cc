@@ -1,19 +1,119 @@
 #include "tools/import/import.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "runtime/fail.h"
 #include "runtime/files.h"
+#include "runtime/graph_tools.h"
+#include "tools/import/forests/forests.h"
 #include "tools/import/tensorflow/tensorflow.h"
+#include "tools/io/cell.h"
 #include "tools/io/graph_text.h"
+#include "tools/io/json_text.h"
 
 namespace coppice {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kExportAdvice =
+    "Load it in TensorFlow and export a SavedModel (model.export(FOLDER) in Keras, "
+    "export_saved_model for an Estimator), then convert that";
+
+bool IsSavedModel(const fs::path& folder) {
+  return fs::exists(folder / "saved_model.pb") || fs::exists(folder / "saved_model.pbtxt");
+}
+
+Graph ImportFolder(const fs::path& folder, const ImportOptions& options) {
+  if (IsSavedModel(folder)) return ImportSavedModel(folder, options);
+  // Estimators and TensorFlow Serving keep versions in numbered folders, and serve the highest.
+  std::vector<std::pair<size_t, std::string>> versions;
+  bool has_checkpoint = false;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.find_first_not_of("0123456789") == std::string::npos && IsSavedModel(entry.path()))
+      versions.emplace_back(name.size(), name);
+    has_checkpoint = has_checkpoint || name == "checkpoint" || name.ends_with(".index");
+  }
+  if (!versions.empty()) {
+    const fs::path newest = folder / std::ranges::max(versions).second;
+    options.note(fmt::format("using the newest export, {}", newest.string()));
+    return ImportSavedModel(newest, options);
+  }
+  if (has_checkpoint)
+    Fail(ErrorCode::kUnsupported, "{} is a checkpoint, which has weights but no signature. {}",
+         folder.string(), kExportAdvice);
+  Fail("{} is not a SavedModel: it has no saved_model.pb", folder.string());
+}
+
+Graph ImportBytes(std::string_view bytes, const fs::path& path, const ImportOptions& options) {
+  const std::string extension = Lowercase(path.extension().string());
+  if (extension == ".cpg" || (bytes.size() >= 8 && bytes.substr(4, 4) == "CPCE"))
+    return LoadBytes(bytes, options.limits);
+  if (extension == ".keras" || extension == ".h5" || bytes.starts_with("\x89HDF")) {
+    Fail(ErrorCode::kUnsupported, "a Keras file describes Python layers, not a graph. {}",
+         kExportAdvice);
+  }
+  if (extension == ".index" || extension == ".meta" || extension.starts_with(".data-") ||
+      extension == ".ckpt") {
+    Fail(ErrorCode::kUnsupported, "this is part of a checkpoint. {}", kExportAdvice);
+  }
+  if (bytes.starts_with('\x80') || bytes.starts_with("binf")) {
+    Fail(ErrorCode::kUnsupported,
+         "pickles and XGBoost's old binary format cannot be read. Load the model in Python and "
+         "call save_model('model.json'), or 'model.txt' for LightGBM");
+  }
+  Require(!bytes.empty(), "the file is empty");
+  if (extension == ".ubj" || bytes.starts_with("{L")) return ImportXgboost(bytes, true, options);
+  if (extension == ".pb") return ImportGraphDef(bytes, false, options);
+
+  const std::string_view text = TrimSpace(WithoutByteOrderMark(bytes));
+  if (text.starts_with("tree\n") || text.starts_with("tree\r"))
+    return ImportLightgbm(text, options);
+  if (!text.starts_with('{') && extension != ".json")
+    return ImportGraphDef(
+        bytes, extension == ".pbtxt" || (IsUtf8(bytes) && !bytes.starts_with('\n')), options);
+  constexpr size_t kStart = 4096;
+  if (text.substr(0, kStart).find(R"("learner")") != std::string_view::npos &&
+      text.find(R"("gradient_booster")") != std::string_view::npos) {
+    return ImportXgboost(text, false, options);
+  }
+  if (text.substr(0, kStart).find(R"("max_feature_idx")") != std::string_view::npos) {
+    Fail(ErrorCode::kUnsupported,
+         "this is LightGBM's dump_model, which cannot be read: use save_model('model.txt')");
+  }
+  return ReadGraphText(WithoutByteOrderMark(bytes));
+}
+
+Graph ImportAny(const fs::path& path, const ImportOptions& options) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return ImportFolder(path, options);
+  if (path.stem() == "saved_model" && path.extension().string().starts_with(".pb")) {
+    return ImportSavedModel(path.has_parent_path() ? path.parent_path() : ".", options);
+  }
+  if (path.extension() == ".cpg") return Load(path, options.limits);
+  const SharedBytes file = ReadFile(path, options.limits.max_file_bytes);
+  return At(path.string(), [&] { return ImportBytes(file.view(), path, options); });
+}
+
+void KeepSignatures(Graph& graph, const std::vector<std::string>& names) {
+  for (const std::string& name : names) graph.FindSignature(name);
+  const size_t dropped = std::erase_if(graph.signatures, [&](const Signature& each) {
+    return std::ranges::count(names, each.name) + std::ranges::count(names, each.variant_of) == 0;
+  });
+  for (Signature& each : graph.signatures) {
+    if (std::ranges::count(names, each.variant_of) == 0) each.variant_of.clear();
+  }
+  if (dropped > 0) DropUnused(graph);
+}
+
+}  // namespace
 
 Graph Import(const std::string& path, const ImportOptions& options) {
-  if (path.ends_with(".cpg")) return Load(path);
-  const SharedBytes file = ReadFile(path, Limits().max_file_bytes);
-  return At(path, [&] {
-    if (path.ends_with(".json")) return ReadGraphText(file.view());
-    return ImportGraphDef(file.view(), path.ends_with(".pbtxt"), options);
-  });
+  Graph graph = ImportAny(path, options);
+  if (!options.signatures.empty()) KeepSignatures(graph, options.signatures);
+  return graph;
 }
 
 }  // namespace coppice

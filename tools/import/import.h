@@ -12,14 +12,15 @@ namespace coppice {
 struct ImportOptions {
   /// The signatures to keep; none means all.
   std::vector<std::string> signatures = {};
-  /// The tensors that become a GraphDef's outputs, or further outputs of another source.
+  /// The tensors that become a GraphDef's outputs.
   std::vector<std::string> fetch = {};
   /// For XGBoost and LightGBM, how many boosting rounds to use.
   std::optional<int> trees = {};
   /// For XGBoost, the value that stood for a missing one in training.
   std::optional<double> missing = {};
+  Limits limits = {};
   /// Is told of choices that the importer made.
-  std::function<void(const std::string&)> note = nullptr;
+  std::function<void(const std::string&)> note = [](const std::string&) {};
 };
 
 /// Reads a graph file, a text form, a GraphDef, a SavedModel, or an XGBoost or LightGBM model.

@@ -6,6 +6,7 @@
 
 #include "ops/common/dispatch.h"
 #include "tools/io/json_text.h"
+#include "tools/io/request.h"
 
 namespace coppice {
 namespace {
@@ -153,6 +154,12 @@ NamedValues ReadNamedValues(const Json& json) {
     values[member.first] = At(Quote(member.first), [&] { return ReadValue(member.second); });
   }
   return values;
+}
+
+NamedValues ReadRequest(std::string_view text) {
+  const Json request = ParseJson(text);
+  AllowOnlyKeys(request, {"inputs"});
+  return ReadNamedValues(Member(request, "inputs"));
 }
 
 }  // namespace coppice

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "coppice/session.h"
+#include "tools/import/import.h"
+#include "tools/io/rows.h"
+
+namespace coppice::cli {
+
+/// Every flag of every command. Each command declares those that it takes.
+struct Flags {
+  /// The graph, or for `convert` and `diff` the graphs.
+  std::vector<std::string> graphs;
+  ImportOptions import;
+  std::string signature;
+  std::vector<std::string> fetch;
+  SessionOptions session;
+  std::vector<std::string> limits;
+
+  std::vector<std::string> inputs;
+  ReadOptions read;
+
+  std::string output;
+  std::string format;
+  bool verbatim = false;
+  std::string rejects;
+  std::string profile;
+
+  std::vector<std::string> metadata;
+  std::string op;
+  bool json = false;
+  bool dot = false;
+  bool html = false;
+  bool plan = false;
+
+  bool partial = false;
+  std::vector<std::string> states;
+
+  int64_t batch = 0;
+  double seconds = 1;
+};
+
+/// Flags that make no sense together, which is exit status 2.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Each returns the exit status, or throws.
+int Convert(const Flags& flags);
+int Inspect(const Flags& flags);
+int Run(const Flags& flags);
+int Fit(const Flags& flags);
+int Bench(const Flags& flags);
+int Ops(const Flags& flags);
+
+/// Moves the --limit flags into the options that they set.
+void ApplyLimits(Flags& flags);
+
+/// Imports the graph that a command works on.
+Graph OpenGraph(const Flags& flags, size_t which = 0);
+
+/// Writes a graph file, or the text form if `path` ends in .json.
+void WriteGraph(const Graph& graph, const std::string& path);
+
+}  // namespace coppice::cli

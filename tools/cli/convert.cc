@@ -1,0 +1,65 @@
+#include <algorithm>
+
+#include "runtime/fail.h"
+#include "runtime/files.h"
+#include "runtime/graph_tools.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/io/cell.h"
+#include "tools/io/graph_text.h"
+
+namespace coppice::cli {
+namespace {
+
+/// Has every signature give just these outputs or nodes.
+void KeepOutputs(Graph& graph, const std::vector<std::string>& names) {
+  for (Signature& signature : graph.signatures) {
+    std::vector<SignatureOutput> kept;
+    for (const std::string& name : names) {
+      if (std::ranges::count(kept, name, &SignatureOutput::name) > 0) continue;
+      const auto found = std::ranges::find(signature.outputs, name, &SignatureOutput::name);
+      kept.push_back(found != signature.outputs.end()
+                         ? *found
+                         : SignatureOutput{name, graph.FindOutput(name)});
+    }
+    signature.outputs = std::move(kept);
+  }
+  DropUnused(graph);
+}
+
+}  // namespace
+
+Graph OpenGraph(const Flags& flags, size_t which) {
+  ImportOptions options = flags.import;
+  options.fetch = flags.fetch;
+  options.note = Say;
+  // Of a SavedModel, only what is asked for has to be supported.
+  if (!flags.signature.empty() && !flags.graphs[which].ends_with(".cpg"))
+    options.signatures = {flags.signature};
+  return Import(flags.graphs[which], options);
+}
+
+void WriteGraph(const Graph& graph, const std::string& path) {
+  Sink sink(path);
+  sink.Write(path == "-" || Lowercase(path).ends_with(".json") ? WriteGraphText(graph)
+                                                               : SaveBytes(graph));
+  sink.Commit();
+}
+
+int Convert(const Flags& flags) {
+  Graph graph = OpenGraph(flags);
+  if (!flags.fetch.empty()) KeepOutputs(graph, flags.fetch);
+  for (const std::string& entry : flags.metadata) {
+    const size_t equals = entry.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      throw UsageError("--meta takes KEY=VALUE, got " + Quote(entry));
+    graph.metadata[entry.substr(0, equals)] = entry.substr(equals + 1);
+  }
+  // Making a session checks the graph and runs its initializer.
+  const Session session =
+      At(flags.graphs.back(), [&] { return Session(std::move(graph), flags.session); });
+  WriteGraph(session.graph(), flags.output);
+  return 0;
+}
+
+}  // namespace coppice::cli

@@ -1,0 +1,110 @@
+#include "coppice/fit.h"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <filesystem>
+
+#include "runtime/fail.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/io/input_file.h"
+
+namespace coppice::cli {
+namespace {
+
+class FileDataset : public Dataset {
+ public:
+  FileDataset(const Flags& flags, const Session& session, int passes)
+      : flags_(flags), session_(session), passes_(passes) {}
+
+  void Rewind(std::span<const SignatureInput> wanted) override {
+    wanted_.assign(wanted.begin(), wanted.end());
+    next_file_ = 0;
+    file_ = nullptr;
+    ++pass_;
+  }
+
+  Loader Next() override {
+    RowReader::Loader load = file_ != nullptr ? file_->Next() : nullptr;
+    if (load == nullptr) {
+      if (next_file_ == flags_.inputs.size()) return nullptr;
+      file_ = std::make_shared<InputFile>(flags_.inputs[next_file_++], flags_.read);
+      file_->Start(session_, session_.graph().FindSignature(flags_.signature), wanted_);
+      load = file_->Next();
+    }
+    const double of_file = file_->reader().progress();
+    const double of_pass =
+        (static_cast<double>(next_file_) - 1 + of_file) / static_cast<double>(flags_.inputs.size());
+    bar_.ShowRows(of_file < 0 ? -1 : (pass_ - 1 + of_pass) / passes_,
+                  fmt::format("pass {} of {}: ", pass_, passes_), rows_);
+    return [this, file = file_, load = std::move(load)] {
+      Batch batch = load();
+      rows_ += batch.rows.value_or(0);
+      return std::move(batch.values);
+    };
+  }
+
+ private:
+  const Flags& flags_;
+  const Session& session_;
+  std::vector<SignatureInput> wanted_;
+  /// A batch that is still being parsed keeps its file.
+  std::shared_ptr<InputFile> file_;
+  size_t next_file_ = 0;
+  int pass_ = 0;
+  int passes_;
+  std::atomic<int64_t> rows_ = 0;
+  ProgressBar bar_;
+};
+
+void WriteState(const std::string& state, const std::string& path) {
+  Sink sink(path);
+  sink.Write(state);
+  sink.Commit();
+}
+
+}  // namespace
+
+int Fit(const Flags& flags) {
+  if (flags.inputs.empty() == flags.states.empty())
+    throw UsageError("fit needs either --input or --merge");
+  // A path that cannot be written is better reported before a long job than after it.
+  const Sink trial(flags.partial || flags.output == "-" || std::filesystem::is_other(flags.output)
+                       ? ""
+                       : flags.output);
+  const Session session(OpenGraph(flags), flags.session);
+  const Graph& graph = session.graph();
+  const FitOptions options{flags.signature, flags.session};
+
+  if (!flags.states.empty()) {
+    std::vector<std::string> states;
+    for (const std::string& path : flags.states)
+      states.emplace_back(ReadFile(path, flags.session.limits.max_file_bytes).view());
+    if (flags.partial) {
+      WriteState(MergeStates(graph, states, options), flags.output);
+      return 0;
+    }
+    const Graph fitted = FinishPass(graph, states, options);
+    WriteGraph(fitted, flags.output);
+    if (const int left = PassesLeft(fitted); left > 0)
+      Say(fmt::format("{} needs {} more pass{}", flags.output, left, left == 1 ? "" : "es"));
+    return 0;
+  }
+
+  const int passes = flags.partial ? 1 : PassesLeft(graph);
+  if (passes == 0) Say("the graph has no analyzers, so there is nothing to learn");
+  for (const std::string& path : flags.inputs) {
+    Require(passes < 2 || (path != "-" && !std::filesystem::is_fifo(path)),
+            "the graph needs {} passes, and a pipe can be read only once: use a file", passes);
+  }
+  FileDataset dataset(flags, session, passes);
+  if (flags.partial) {
+    WriteState(FitShard(graph, dataset, options), flags.output);
+  } else {
+    WriteGraph(coppice::Fit(graph, dataset, options), flags.output);
+  }
+  return 0;
+}
+
+}  // namespace coppice::cli

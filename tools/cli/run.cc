@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "runtime/fail.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/profile.h"
+#include "tools/cli/scoring.h"
+#include "tools/io/cell.h"
+#include "tools/io/json_text.h"
+#include "tools/io/npz.h"
+#include "tools/io/row_writer.h"
+
+namespace coppice::cli {
+namespace {
+
+std::string ChooseFormat(const Flags& flags, const Sink& sink) {
+  if (!flags.format.empty()) return flags.format;
+  const std::string extension = Lowercase(std::filesystem::path(flags.output).extension().string());
+  for (const char* format : {"csv", "tsv", "jsonl", "json", "npz"}) {
+    if (extension == std::string(".") + format) return format;
+  }
+  if (extension == ".gz" || extension == ".xlsx" || extension == ".parquet")
+    throw UsageError("a " + extension + " file cannot be written; see --format");
+  return sink.is_terminal() ? "table" : "csv";
+}
+
+std::string FormatTensors(const std::vector<OutputColumn>& columns, bool as_npz) {
+  if (as_npz) {
+    NamedValues named;
+    for (const OutputColumn& column : columns) named[column.name] = column.value;
+    return WriteNpz(named);
+  }
+  std::string text = R"({"outputs": {)";
+  for (const OutputColumn& column : columns) {
+    AppendJsonString(text += text.ends_with('{') ? "\n  " : ",\n  ", column.name);
+    AppendJsonValue(text += ": ", column.value);
+  }
+  return text + "\n}}\n";
+}
+
+/// Marks the columns that go on every row, and returns the number of rows. If the outputs do not
+/// have the input's rows, they have their own, or else make one row.
+int64_t LayOutRows(std::vector<OutputColumn>& columns, std::optional<int64_t> input_rows,
+                   bool& is_per_row) {
+  std::optional<int64_t> rows;
+  bool agree = true;
+  for (const OutputColumn& column : columns) {
+    if (column.is_repeated) continue;
+    const Shape shape = column.value.Type().shape;
+    agree = agree && shape.rank() > 0 && rows.value_or(shape[0]) == shape[0];
+    if (agree) rows = shape[0];
+  }
+  is_per_row = agree && (!rows || rows == input_rows);
+  if (agree) return rows.value_or(input_rows.value_or(1));
+  for (OutputColumn& column : columns) {
+    Require(column.value.layout == Layout::kDense,
+            "the outputs have different numbers of rows: use --format tensors");
+    column.is_repeated = true;
+  }
+  return 1;
+}
+
+std::string FormatRejects(const std::vector<RejectedRow>& rejected, bool verbatim) {
+  std::string text;
+  for (const RejectedRow& row : rejected) {
+    AppendCsvCell(text += fmt::format("{},", row.line), row.reason);
+    AppendCsvCell(text += ',', row.text, ',', verbatim);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+int Run(const Flags& flags) {
+  static const std::map<std::string, RowFormat> row_formats = {{"table", RowFormat::kTable},
+                                                               {"csv", RowFormat::kCsv},
+                                                               {"tsv", RowFormat::kTsv},
+                                                               {"jsonl", RowFormat::kJsonLines},
+                                                               {"json", RowFormat::kJson}};
+  Sink sink(flags.output);
+  const std::string format = ChooseFormat(flags, sink);
+  std::optional<RowWriter> writer;
+  if (row_formats.contains(format)) writer.emplace(row_formats.at(format), flags.verbatim);
+  ReadOptions read = flags.read;
+  read.whole = read.whole || !writer;
+  read.reject_bad_rows = !flags.rejects.empty();
+  std::optional<Sink> rejects;
+  if (read.reject_bad_rows) rejects.emplace(flags.rejects).Write("line,reason,row\n");
+  std::optional<Profile> profile;
+  RunOptions options;
+  if (!flags.profile.empty())
+    options.profiler = [&trace = profile.emplace(flags.profile)](const NodeTiming& timing) {
+      trace.Record(timing);
+    };
+
+  const Session session(OpenGraph(flags), flags.session);
+  Scoring scoring(session, flags.signature, flags.fetch, writer.has_value(), flags.inputs[0], read);
+  const Entry& entry = scoring.entry();
+
+  struct Lane {
+    RowWriter::Piece piece;
+    std::vector<RejectedRow> rejected;
+    bool is_per_row = true;
+  };
+  std::vector<Lane> lanes(scoring.lanes());
+  const auto process = [&](int index, const Batch& batch, std::span<const Value> outputs) {
+    std::vector<OutputColumn> columns;
+    for (size_t i = 0; i < batch.kept.size(); ++i) columns.push_back({read.keep[i], batch.kept[i]});
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const bool is_constant = outputs[i].layout == Layout::kDense &&
+                               entry.plan.is_constant[entry.plan.results[entry.first_results[i]]];
+      columns.push_back({entry.output_names[i], outputs[i], is_constant});
+    }
+    Lane& lane = lanes[index];
+    lane.rejected = batch.rejected;
+    if (writer) {
+      const int64_t rows = LayOutRows(columns, batch.rows, lane.is_per_row);
+      lane.piece = writer->Format(columns, rows);
+    } else {
+      lane.piece.text = FormatTensors(columns, format == "npz");
+    }
+  };
+
+  ProgressBar bar(!sink.is_terminal());
+  int64_t rows = 0;
+  int64_t rejected = 0;
+  int64_t batches = 0;
+  bool all_per_row = true;
+  const auto write = [&](int index) {
+    Lane& lane = lanes[index];
+    all_per_row = all_per_row && lane.is_per_row;
+    Require(
+        ++batches == 1 || all_per_row,
+        "the outputs do not have a row for each row of {}, so it cannot go in batches: add --whole",
+        scoring.file().name());
+    bar.ShowRows(scoring.progress(), "", rows += lane.piece.rows);
+    sink.Write(writer ? writer->Emit(std::move(lane.piece)) : std::move(lane.piece.text));
+    rejected += std::ssize(lane.rejected);
+    if (rejects) rejects->Write(FormatRejects(lane.rejected, flags.verbatim));
+  };
+  scoring.Stream(process, write, options);
+
+  if (writer) sink.Write(writer->Finish());
+  if (rejects) rejects->Commit();
+  sink.Commit();
+  if (rejected > 0)
+    Say(fmt::format("{} bad row{} went to {}", rejected, rejected == 1 ? "" : "s", flags.rejects));
+  if (profile) profile->Finish();
+  return 0;
+}
+
+}  // namespace coppice::cli

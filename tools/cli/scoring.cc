@@ -1,0 +1,62 @@
+#include "tools/cli/scoring.h"
+
+#include <algorithm>
+
+#include "runtime/fail.h"
+
+namespace coppice::cli {
+
+Scoring::Scoring(const Session& session, const std::string& signature,
+                 std::vector<std::string> outputs, bool only_main, const std::string& path,
+                 const ReadOptions& options)
+    : session_(session),
+      file_(path, options),
+      signature_(file_.ChooseSignature(session.graph(), session.graph().FindSignature(signature))) {
+  const auto gives = [&](std::string_view name) {
+    return std::ranges::count(signature_.outputs, name, &SignatureOutput::name) > 0;
+  };
+  if (outputs.empty() && only_main && gives("prediction") && gives("leaves")) {
+    outputs = {"prediction"};
+    if (gives("label")) outputs.insert(outputs.begin(), "label");
+  }
+  entry_ = session.state()->FindEntry(signature_, outputs);
+  file_.Start(session, signature_, entry_->inputs);
+}
+
+void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const Value>)>& process,
+                     const std::function<void(int)>& finish, const RunOptions& options) {
+  struct Lane {
+    RowReader::Loader load;
+    Batch batch;
+    std::unique_ptr<Runner::Engine> engine;
+  };
+  Session::State& state = *session_.state();
+  std::vector<Lane> in_flight(lanes());
+  const auto parse = [&](int lane) {
+    in_flight[lane].batch = {};
+    in_flight[lane].batch = std::exchange(in_flight[lane].load, nullptr)();
+  };
+  const auto run = [&](int index) {
+    Lane& lane = in_flight[index];
+    if (lane.engine == nullptr) lane.engine = state.MakeEngine(entry_);
+    const std::vector<Value> inputs = At(
+        file_.name(), [&] { return OrderInputs(signature_, entry_->inputs, lane.batch.values); });
+    process(index, lane.batch, lane.engine->Run(inputs, options));
+  };
+  const auto next = [&](int lane) {
+    in_flight[lane].load = file_.Next();
+    progress_ = file_.reader().progress();
+    return in_flight[lane].load != nullptr;
+  };
+  // A file of tensors is one batch, which needs no pipeline and so no threads to be started.
+  if (file_.reader().tensors() != nullptr && next(0)) {
+    parse(0);
+    run(0);
+    return finish(0);
+  }
+  const std::array<Stage, 3> stages = {
+      {{false, parse}, {state.has_mutable_state, run}, {true, finish}}};
+  state.pool->RunPipeline(next, stages);
+}
+
+}  // namespace coppice::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/session_state.h"
+#include "tools/io/input_file.h"
+
+namespace coppice::cli {
+
+/// A file whose batches go through a signature.
+class Scoring {
+ public:
+  /// No `outputs` means all of the signature's, or with `only_main` a forest's `prediction` alone.
+  Scoring(const Session& session, const std::string& signature, std::vector<std::string> outputs,
+          bool only_main, const std::string& path, const ReadOptions& options);
+
+  const Signature& signature() const { return signature_; }
+  const Entry& entry() const { return *entry_; }
+  InputFile& file() { return file_; }
+  int lanes() const { return session_.state()->pool->lanes(); }
+
+  /// Reads and runs the batches, with reading, running and writing side by side. `process` sees
+  /// each batch with its outputs, on any thread, and `finish` then sees their lanes in order.
+  void Stream(const std::function<void(int lane, const Batch&, std::span<const Value>)>& process,
+              const std::function<void(int lane)>& finish, const RunOptions& options = {});
+
+  /// How much of the file has been read, as for `ByteStream`.
+  double progress() const { return progress_; }
+
+ private:
+  Session session_;
+  InputFile file_;
+  const Signature& signature_;
+  std::shared_ptr<const Entry> entry_;
+  std::atomic<double> progress_ = 0;
+};
+
+}  // namespace coppice::cli

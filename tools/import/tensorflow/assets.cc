@@ -1,0 +1,81 @@
+#include "tools/import/tensorflow/assets.h"
+
+#include <filesystem>
+
+#include "ops/common/dispatch.h"
+#include "runtime/files.h"
+#include "tools/io/cell.h"
+
+namespace coppice {
+namespace {
+
+constexpr int64_t kWholeLine = -2;
+constexpr int64_t kLineNumber = -1;
+
+std::string AssetPath(const std::string& folder, const std::string& asset) {
+  namespace fs = std::filesystem;
+  const fs::path root = fs::canonical(folder);
+  const fs::path path = fs::weakly_canonical(root / "assets" / asset);
+  Require(std::ranges::mismatch(root, path).in1 == root.end(),
+          "it lies outside the model's folder");
+  return path;
+}
+
+template <typename T>
+T AttrOr(const Node& node, std::string_view name, T otherwise) {
+  const auto found = node.attrs.find(name);
+  return found == node.attrs.end() ? otherwise : found->second.as<T>();
+}
+
+std::string Field(std::string_view line, int64_t line_number, int64_t index,
+                  std::string_view delimiter) {
+  if (index == kWholeLine) return std::string(line);
+  if (index == kLineNumber) return std::to_string(line_number);
+  for (int64_t skipped = 0; skipped < index; ++skipped) {
+    const size_t end = line.find(delimiter);
+    Require(end != std::string_view::npos, "it has no column {}", index);
+    line.remove_prefix(end + delimiter.size());
+  }
+  return std::string(line.substr(0, line.find(delimiter)));
+}
+
+Tensor Column(const std::vector<std::string_view>& lines, const Node& initializer,
+              std::string_view index_attr, DType dtype) {
+  const auto index = AttrOr(initializer, index_attr, kWholeLine);
+  const auto delimiter = AttrOr<std::string>(initializer, "delimiter", "\t");
+  const auto offset = AttrOr<int64_t>(initializer, "offset", 0);
+  Require(!delimiter.empty() && std::in_range<int32_t>(offset),
+          "the delimiter or the offset is wrong");
+  std::vector<std::string> fields(lines.size());
+  Tensor column(dtype, {std::ssize(lines)});
+  for (int64_t i = 0; i < column.size(); ++i) {
+    try {
+      Require(!lines[i].empty(), "it is empty");
+      fields[i] = Field(lines[i], i + offset, index, delimiter);
+      if (!ParseCell(fields[i], {}, column, i))
+        Fail("{} is not of type {}", Quote(fields[i]), dtype);
+    } catch (...) {
+      RethrowAt(fmt::format("line {}", i + 1));
+    }
+  }
+  return column.Copy();
+}
+
+}  // namespace
+
+TableContents ReadTableAsset(const std::string& folder, const std::string& asset,
+                             const Node& initializer, const Node& table) {
+  return At("the asset " + Quote(asset), [&] {
+    const SharedBytes file = ReadFile(AssetPath(folder, asset), Limits().max_file_bytes);
+    std::vector<std::string_view> lines = SplitLines(file.view());
+    if (const auto size = AttrOr<int64_t>(initializer, "vocab_size", -1); size >= 0) {
+      Require(size <= std::ssize(lines), "expected {} lines, got {}", size, lines.size());
+      lines.resize(size);
+    }
+    return TableContents{
+        Column(lines, initializer, "key_index", AttrOr(table, "key_dtype", DType::kString)),
+        Column(lines, initializer, "value_index", AttrOr(table, "value_dtype", DType::kInt64))};
+  });
+}
+
+}  // namespace coppice

@@ -1,0 +1,216 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "runtime/fail.h"
+#include "runtime/files.h"
+#include "tools/import/tensorflow/conditionals.h"
+#include "tools/import/tensorflow/initializer.h"
+#include "tools/import/tensorflow/node_importer.h"
+#include "tools/import/tensorflow/protos.h"
+#include "tools/import/tensorflow/support.h"
+#include "tools/import/tensorflow/tensorflow.h"
+
+namespace coppice {
+namespace {
+
+constexpr std::string_view kInitSignature = "__saved_model_init_op";
+
+/// A map's entries come in no fixed order, and the same model must give the same file.
+template <typename Entries>
+auto ByKey(const Entries& entries) {
+  std::map<std::string, const std::remove_cvref_t<decltype(entries.Get(0).value())>*> sorted;
+  for (const auto& entry : entries) sorted[entry.key()] = &entry.value();
+  return sorted;
+}
+
+const tf::MetaGraph& ServingGraph(const tf::SavedModel& model) {
+  Require(!model.meta_graphs().empty(), "it holds no graph");
+  const auto found = std::ranges::find_if(model.meta_graphs(), [](const tf::MetaGraph& each) {
+    return each.meta_info_def().tags_size() == 1 && each.meta_info_def().tags(0) == "serve";
+  });
+  return found != model.meta_graphs().end() ? *found : model.meta_graphs(0);
+}
+
+class SavedModelImporter {
+ public:
+  SavedModelImporter(const tf::MetaGraph& source, std::string folder)
+      : source_(source),
+        folder_(std::move(folder)),
+        importer_(source.graph_def(), graph_, AllOps()) {}
+
+  Graph Run(const ImportOptions& options) {
+    AddSignatures(options);
+    const std::vector<int> roots = ImportRestoreAndInit();
+    std::map<int, std::string> assets = ImportAssets();
+    RewriteConditionals(graph_, AllOps());
+
+    std::vector<std::vector<bool>> signature_nodes;
+    for (const Signature& signature : graph_.signatures)
+      signature_nodes.push_back(NodesOfSignature(graph_, signature));
+    CutAtInputs(signature_nodes);
+    InitializerBuilder builder(graph_, folder_, roots, std::move(assets));
+    std::vector<std::vector<int>> initializers;
+    std::set<int> all;
+    for (const std::vector<bool>& nodes : signature_nodes) {
+      std::set<int> needed = builder.NodesFor(nodes);
+      initializers.emplace_back(needed.begin(), needed.end());
+      all.merge(needed);
+    }
+    graph_.initializer.assign(all.begin(), all.end());
+
+    const std::vector<int> moved_to = SortNodes(graph_.nodes);
+    RenumberRoots(graph_, moved_to);
+    for (std::vector<int>& nodes : initializers) {
+      for (int& node : nodes) node = moved_to[node];
+    }
+    CheckSupport(graph_, initializers, AllOps());
+    DropUnused(graph_);
+    const std::string& version = source_.meta_info_def().tensorflow_version();
+    graph_.metadata["source"] =
+        fmt::format("TensorFlow {}SavedModel", version.empty() ? "" : version + " ");
+    return std::move(graph_);
+  }
+
+ private:
+  /// A dense tensor, or a new node that groups those of a sparse or ragged one.
+  SignatureInput ImportValue(const std::string& name, const tf::TensorInfo& info) {
+    const Shape shape =
+        info.has_tensor_shape() ? ConvertShape(info.tensor_shape()) : Shape::Unknown();
+    if (info.has_coo_sparse()) {
+      const auto& parts = info.coo_sparse();
+      const Output group = importer_.Add({name,
+                                          "SparseTensor",
+                                          {importer_.Import(parts.indices_tensor_name()),
+                                           importer_.Import(parts.values_tensor_name()),
+                                           importer_.Import(parts.dense_shape_tensor_name())}});
+      return {name, group, {ConvertType(info.dtype()), shape, Layout::kSparse}};
+    }
+    if (info.has_composite_tensor()) return ImportComposite(name, info.composite_tensor());
+    return {name, importer_.Import(info.name()), {ConvertType(info.dtype()), shape}};
+  }
+
+  SignatureInput ImportComposite(const std::string& name,
+                                 const tf::TensorInfo::Composite& composite) {
+    using Spec = tf::TensorInfo::Composite::TypeSpec;
+    std::vector<Output> parts;
+    std::vector<ValueType> types;
+    for (const tf::TensorInfo& component : composite.components()) {
+      const SignatureInput part = ImportValue(name, component);
+      parts.push_back(part.tensor);
+      types.push_back(part.type);
+    }
+    if (composite.type_spec().type_spec_class() == Spec::SPARSE_TENSOR_SPEC && parts.size() == 3) {
+      Shape shape = types[2].shape[0] < 0 ? Shape::Unknown() : Shape();
+      while (shape.has_rank() && shape.rank() < types[2].shape[0]) shape.push_back(Shape::kUnknown);
+      return {name,
+              importer_.Add({name, "SparseTensor", parts}),
+              {types[1].dtype, shape, Layout::kSparse}};
+    }
+    if (composite.type_spec().type_spec_class() != Spec::RAGGED_TENSOR_SPEC || parts.size() < 2) {
+      Fail(ErrorCode::kUnsupported, "a composite value that is neither sparse nor ragged");
+    }
+    Shape shape = types[0].shape.has_rank() ? types[0].shape.With(0, Shape::kUnknown)
+                                            : Shape{Shape::kUnknown};
+    for (size_t level = 1; level < parts.size(); ++level) {
+      shape = shape.WithInserted(0, Shape::kUnknown);
+      if (types[level].dtype == DType::kInt64) continue;
+      parts[level] =
+          importer_.Add({name + "/row_splits", "Cast", {parts[level]}, {{"DstT", DType::kInt64}}});
+    }
+    return {name,
+            importer_.Add({name, "RaggedTensor", parts}),
+            {types[0].dtype, shape, Layout::kRagged}};
+  }
+
+  void AddSignatures(const ImportOptions& options) {
+    auto available = ByKey(source_.signature_def());
+    available.erase(std::string(kInitSignature));
+    std::vector<std::string> names;
+    for (const auto& [name, definition] : available) names.push_back(name);
+    Require(!names.empty(), "the model has no signature: save it with one");
+    for (const std::string& name : options.signatures) {
+      if (!available.contains(name))
+        Fail("there is no signature {}; the model has {}", Quote(name), QuoteNames(names));
+    }
+    for (const std::string& name : names) {
+      if (!options.signatures.empty() && std::ranges::count(options.signatures, name) == 0)
+        continue;
+      Signature signature{name};
+      At("signature " + Quote(name), [&] {
+        for (const auto& [key, info] : ByKey(available[name]->inputs()))
+          signature.inputs.push_back(ImportValue(key, *info));
+        for (const auto& [key, info] : ByKey(available[name]->outputs()))
+          signature.outputs.push_back({key, ImportValue(key, *info).tensor});
+      });
+      graph_.signatures.push_back(std::move(signature));
+    }
+  }
+
+  std::vector<int> ImportRestoreAndInit() {
+    std::vector<std::string> names;
+    if (!source_.saver_def().restore_op_name().empty())
+      names.push_back(source_.saver_def().restore_op_name());
+    const size_t restoring = names.size();
+    for (const auto& signature : source_.signature_def()) {
+      if (signature.key() != kInitSignature) continue;
+      for (const auto& output : signature.value().outputs()) names.push_back(output.value().name());
+    }
+    const auto collections = ByKey(source_.collection_def());
+    for (const char* key : {"saved_model_main_op", "legacy_init_op", "table_initializer"}) {
+      if (names.size() > restoring || !collections.contains(key)) continue;
+      const auto& listed = collections.at(key)->node_list().value();
+      names.insert(names.end(), listed.begin(), listed.end());
+    }
+    std::vector<int> roots;
+    roots.reserve(names.size());
+    for (const std::string& name : names) roots.push_back(importer_.Import(name).node);
+    return roots;
+  }
+
+  std::map<int, std::string> ImportAssets() {
+    std::vector<tf::AssetFile> files(source_.asset_file_def().begin(),
+                                     source_.asset_file_def().end());
+    for (const auto& collection : source_.collection_def()) {
+      if (collection.key() != "saved_model_assets") continue;
+      for (const auto& packed : collection.value().any_list().value())
+        ParseBinary(packed.value(), files.emplace_back());
+    }
+    std::map<int, std::string> assets;
+    for (const tf::AssetFile& file : files)
+      assets[importer_.Import(file.tensor_info().name()).node] = file.filename();
+    return assets;
+  }
+
+  /// An input that no signature computes becomes a Placeholder, which frees what came before it.
+  void CutAtInputs(const std::vector<std::vector<bool>>& signature_nodes) {
+    for (const Signature& signature : graph_.signatures) {
+      for (const SignatureInput& input : signature.inputs) {
+        const auto computes = [&](const std::vector<bool>& nodes) {
+          return nodes[input.tensor.node];
+        };
+        Node& node = graph_.nodes[input.tensor.node];
+        const bool has_one_output = node.op == "Identity" || node.op.starts_with("Placeholder");
+        if (has_one_output && std::ranges::none_of(signature_nodes, computes))
+          node = MakePlaceholder(node.name, input.type);
+      }
+    }
+  }
+
+  const tf::MetaGraph& source_;
+  std::string folder_;
+  Graph graph_;
+  NodeImporter importer_;
+};
+
+}  // namespace
+
+Graph ImportSavedModel(const std::string& folder, const ImportOptions& options) {
+  const bool is_text = !std::filesystem::exists(folder + "/saved_model.pb");
+  const std::string path = folder + (is_text ? "/saved_model.pbtxt" : "/saved_model.pb");
+  const SharedBytes file = ReadFile(path, options.limits.max_file_bytes);
+  tf::SavedModel model;
+  At(path, [&] { (is_text ? ParseText : ParseBinary)(file.view(), model); });
+  return At(folder, [&] { return SavedModelImporter(ServingGraph(model), folder).Run(options); });
+}
+
+}  // namespace coppice

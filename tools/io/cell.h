@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "coppice/tensor.h"
+
+namespace coppice {
+
+/// How a file writes its values.
+struct CellFormat {
+  char decimal = '.';
+  /// Whether "1,234" is known to be a thousand and more, given that decimal mark.
+  bool groups_thousands = false;
+  /// Spellings of a missing value, besides the empty cell and, for numbers, NA.
+  std::vector<std::string> missing = {};
+
+  bool IsMissing(std::string_view cell, DType dtype) const;
+};
+
+/// Stores a cell's value as an element of `column`, or returns false if it is not of that type.
+/// A missing float is NaN and a missing string is empty. A string only borrows the cell.
+bool ParseCell(std::string_view cell, const CellFormat& format, Tensor& column, int64_t position);
+
+/// Says why `ParseCell` refused a cell, and what might help.
+std::string ExplainBadCell(std::string_view cell, const CellFormat& format, DType dtype);
+
+/// Whether a number could only have been written with this decimal mark, or also with it as the
+/// separator of thousands.
+enum class MarkUse : uint8_t { kNone, kAmbiguous, kDecimal };
+MarkUse UseOfMark(std::string_view cell, char mark);
+
+std::string_view TrimSpace(std::string_view text);
+std::string_view WithoutByteOrderMark(std::string_view text);
+std::string Lowercase(std::string_view text);
+/// Without their ends, which may be those of Windows.
+std::vector<std::string_view> SplitLines(std::string_view text);
+std::vector<std::string_view> Split(std::string_view text, char separator);
+
+}  // namespace coppice
