@@ -32,7 +32,6 @@ Shape Reshaped(const Shape& input, const IndexList& sizes) {
     // If the new shape has a 0, the other sizes of both shapes settle the open one.
     int64_t held = 1;
     for (const int64_t size : input) held *= size == 0 && has_zero ? 1 : size;
-    Require(held % given == 0, "the shape {} cannot become {}", input, asked);
     result = result.With(open_axis, held / given);
   }
   Require(result.elements() == input.elements(), "the shape {} cannot become {}", input, asked);

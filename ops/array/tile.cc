@@ -72,6 +72,11 @@ bool RepeatsOneRow(const NodeInfo& node) {
   return input != nullptr && (input->rank() < node.output(0).shape.rank() || input->dim(0) == 1);
 }
 
+bool BroadcastsWithinRows(const NodeInfo& node) {
+  if (!node.by_row(0)) return RepeatsOneRow(node);
+  return node.by_row(kRowsInput) && node.input(0).shape.rank() == node.output(0).shape.rank();
+}
+
 }  // namespace
 
 void RegisterTile(Registry& registry) {
@@ -110,7 +115,7 @@ void RegisterTile(Registry& registry) {
                       .summary = "Broadcasts a tensor to as many rows as another has.",
                       .inputs = "input: T, shape: int64, rows: R",
                       .attrs = "T: type, R: type | handle",
-                      .rows = RepeatsOneRow,
+                      .rows = BroadcastsWithinRows,
                   });
 }
 
