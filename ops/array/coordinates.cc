@@ -133,7 +133,8 @@ void Scatter(const Context& context, const Tensor& indices, const Tensor& update
           indices.shape());
   Require(updates.shape() == wanted, "the updates must have the shape {}, got {}", wanted,
           updates.shape());
-  if (indices.size() == 0 && updates.size() == 0) return;
+  const bool has_coordinates = indices.shape().back() > 0;
+  if (indices.size() == 0 && updates.size() == 0 && (has_coordinates || output.size() == 0)) return;
   Require(output.size() > 0 && indices.size() > 0,
           "indices of the shape {} pick nothing in the shape {}", indices.shape(), output.shape());
   update(context, SliceNumbers(context, output.shape(), indices, ignore), updates, output);

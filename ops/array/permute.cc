@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "ops/array/move.h"
 #include "ops/array/sizes.h"
 #include "ops/common/rules.h"
@@ -7,21 +9,20 @@ namespace {
 
 using AxisSet = std::array<bool, Shape::kMaxRank>;
 
-/// Counts `axes` from the front, and tells which are among them. None may come twice.
-AxisSet NormalizeAxes(IndexList& axes, int rank) {
+AxisSet DistinctAxes(const IndexList& axes, int rank) {
   AxisSet is_named{};
-  for (int i = 0; i < axes.size(); ++i) {
-    axes[i] = NormalizeAxis(axes[i], rank);
-    Require(!is_named[axes[i]], "the axis {} is given twice", axes[i]);
-    is_named[axes[i]] = true;
+  for (const int64_t axis : axes) {
+    Require(!std::exchange(is_named[NormalizeAxis(axis, rank)], true), "the axis {} is given twice",
+            axis);
   }
   return is_named;
 }
 
 IndexList Permutation(const Tensor& perm, int rank) {
-  IndexList axes = IndexList::OfVector(perm, "perm");
+  const IndexList axes = IndexList::OfVector(perm, "perm");
   Require(axes.size() == rank, "perm must have {} elements, got {}", rank, axes.size());
-  NormalizeAxes(axes, rank);
+  for (const int64_t axis : axes) Require(axis >= 0, "perm cannot be negative, got {}", axis);
+  DistinctAxes(axes, rank);
   return axes;
 }
 
@@ -59,8 +60,8 @@ bool TransposesWithinRows(const NodeInfo& node) {
 
 void Reverse(Context& context) {
   const Tensor& input = context.input(0);
-  IndexList axes = IndexList::OfVector(context.input(1), "the axes");
-  const AxisSet is_reversed = NormalizeAxes(axes, input.rank());
+  const IndexList axes = IndexList::OfVector(context.input(1), "the axes");
+  const AxisSet is_reversed = DistinctAxes(axes, input.rank());
   Tensor& output = context.Allocate(0, input.shape());
   if (output.size() == 0) return;
   StridedCopy copy;

@@ -47,8 +47,7 @@ bool KeepsLongAxes(const NodeInfo& node) {
   if (node.op() == "Tile") return std::ranges::count(given, 1) == given.size();
   IndexList long_axes;
   for (const int64_t axis : given) {
-    const int from_front = NormalizeAxis(axis, input.rank());
-    if (input[from_front] != 1) long_axes.push_back(from_front);
+    if (input[static_cast<int>(axis)] != 1) long_axes.push_back(axis);
   }
   return std::ranges::is_sorted(long_axes);
 }

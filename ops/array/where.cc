@@ -16,6 +16,7 @@ std::span<const bool> NonZero(const Context& context, const Tensor& input) {
 void Where(Context& context) {
   const Tensor& input = context.input(0);
   const int rank = input.rank();
+  Require(rank > 0, "the input cannot be a scalar");
   const auto flags = NonZero(context, input);
   const auto result = context.Allocate<int64_t>(0, {std::ranges::count(flags, true), rank});
   const int64_t* sizes = input.shape().begin();
