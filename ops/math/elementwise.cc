@@ -52,34 +52,63 @@ Pattern PatternOf(const Context& context, const Tensor& operand, const Tensor& r
   return pattern;
 }
 
+constexpr int64_t kTileBytes = 2048;
+/// Whole groups are faster to write than exact counts. The excess is overwritten or never read.
+constexpr int64_t kGroupBytes = 32;
+
+struct alignas(64) Tile {
+  std::array<std::byte, kTileBytes + kGroupBytes> bytes;
+};
+
+/// Writes `count` copies of an element, and up to a group more.
+template <size_t Width>
+void Repeat(const std::byte* element, int64_t count, std::byte* out) {
+  std::array<uint64_t, 2> words = {};
+  std::memcpy(words.data(), element, Width);
+  if constexpr (Width < 8) words[0] *= ~uint64_t{0} / ((uint64_t{1} << 8 * Width) - 1);
+  if constexpr (Width < 16) words[1] = words[0];
+  for (const std::byte* end = out + count * Width; out < end; out += kGroupBytes) {
+    std::memcpy(out, words.data(), sizeof(words));
+    std::memcpy(out + sizeof(words), words.data(), sizeof(words));
+  }
+}
+
+void FillWithScalar(Tile& tile, DType dtype, const std::byte* element, int64_t count) {
+  DispatchBySize(dtype,
+                 [&]<typename T>() { Repeat<sizeof(T)>(element, count, tile.bytes.data()); });
+}
+
 /// Hands out an operand's elements for a range of the result, in long consecutive pieces. Short
 /// patterns are written out in a tile, so that narrow rows do not cost a call each.
 class Reader {
  public:
-  Reader(const Pattern& pattern, int64_t end, bool is_whole)
-      : pattern_(pattern), width_(static_cast<int64_t>(SizeOf(pattern.dtype))) {
-    if (pattern.repeat > 1 || is_whole || pattern.period * width_ > kTileBytes / 2) {
-      source_ = pattern.data;
-      source_size_ = pattern.period;
+  /// Positions will be below `end`.
+  Reader(const Pattern& pattern, int64_t end)
+      : pattern_(pattern),
+        width_(static_cast<int64_t>(SizeOf(pattern.dtype))),
+        source_(pattern.data),
+        source_size_(pattern.period) {
+    if (pattern.repeat > 1 || pattern.period >= end || pattern.period * width_ > kTileBytes / 2)
       return;
-    }
-    source_size_ = std::min(end, capacity());
+    std::byte* tile = tile_.bytes.data();
+    source_ = tile;
+    source_size_ = std::min(end, kTileBytes / width_);
     if (pattern.period == 1) {
-      FillRepeats(0, source_size_, source_size_);
+      FillWithScalar(tile_, pattern.dtype, pattern.data, source_size_);
       return;
     }
-    std::memcpy(tile_.data(), pattern.data, pattern.period * width_);
+    std::memcpy(tile, pattern.data, pattern.period * width_);
     for (int64_t done = pattern.period; done < source_size_; done *= 2)
-      std::memcpy(&tile_[done * width_], tile_.data(),
-                  std::min(done, source_size_ - done) * width_);
+      std::memcpy(tile + done * width_, tile, std::min(done, source_size_ - done) * width_);
   }
 
   /// The elements from `position` on. Lowers `count` to how many there are.
   const std::byte* Read(int64_t position, int64_t& count) {
     if (pattern_.repeat > 1) {
-      count = std::min(count, capacity());
-      FillRepeats(position, count, pattern_.repeat);
-      return tile_.data();
+      count = std::min(count, kTileBytes / width_);
+      DispatchBySize(pattern_.dtype,
+                     [&]<typename T>() { FillWithRepeats<sizeof(T)>(position, count); });
+      return tile_.bytes.data();
     }
     const int64_t offset = position < pattern_.period ? position : position % pattern_.period;
     count = std::min(count, source_size_ - offset);
@@ -87,36 +116,22 @@ class Reader {
   }
 
  private:
-  static constexpr int64_t kTileBytes = 2048;
-
-  int64_t capacity() const { return kTileBytes / width_; }
-
-  void FillRepeats(int64_t position, int64_t count, int64_t repeat) {
-    DispatchBySize(pattern_.dtype, [&]<typename T>() {
-      // Whole groups are faster than exact counts. The excess is overwritten or never read.
-      constexpr int64_t kGroup = kSlackBytes / sizeof(T);
-      const T* elements = reinterpret_cast<const T*>(pattern_.data);
-      const int64_t period = pattern_.period;
-      T* tile = reinterpret_cast<T*>(tile_.data());
-      int64_t index = position / repeat % period;
-      for (int64_t begin = 0, end = repeat - position % repeat; begin < count;
-           begin = end, end += repeat) {
-        std::array<T, kGroup> group;
-        group.fill(elements[index]);
-        for (int64_t i = begin; i < std::min(end, count); i += kGroup)
-          std::memcpy(tile + i, group.data(), kSlackBytes);
-        if (++index == period) index = 0;
-      }
-    });
+  template <size_t Width>
+  void FillWithRepeats(int64_t position, int64_t count) {
+    const auto [data, dtype, period, repeat] = pattern_;
+    int64_t index = position / repeat % period;
+    for (int64_t done = 0, run = repeat - position % repeat; done < count;
+         done += run, run = repeat) {
+      Repeat<Width>(data + index * Width, std::min(run, count - done), &tile_.bytes[done * Width]);
+      if (++index == period) index = 0;
+    }
   }
 
-  static constexpr int64_t kSlackBytes = 16;
-
-  alignas(64) std::array<std::byte, kTileBytes + kSlackBytes> tile_;
+  Tile tile_;
   const Pattern& pattern_;
   int64_t width_;
-  const std::byte* source_ = tile_.data();
-  int64_t source_size_ = 0;
+  const std::byte* source_;
+  int64_t source_size_;
 };
 
 [[gnu::noinline]] void RunInBlocks(const Context& context, BinaryLoop loop, const Tensor& x,
@@ -125,8 +140,8 @@ class Reader {
   const Pattern x_pattern = PatternOf(context, x, z);
   const Pattern y_pattern = PatternOf(context, y, z);
   context.ForEachBlock(z.size(), block_size, [&](Block block) {
-    Reader x_reader(x_pattern, block.end, x_pattern.period == z.size());
-    Reader y_reader(y_pattern, block.end, y_pattern.period == z.size());
+    Reader x_reader(x_pattern, block.end);
+    Reader y_reader(y_pattern, block.end);
     for (int64_t position = block.begin; position < block.end;) {
       int64_t count = block.end - position;
       const std::byte* xs = x_reader.Read(position, count);
@@ -135,6 +150,15 @@ class Reader {
       position += count;
     }
   });
+}
+
+/// The usual case of a single row: one operand has all the elements, and the other has one.
+[[gnu::noinline]] void RunWithScalar(BinaryLoop loop, const Tensor& x, const Tensor& y, Tensor& z) {
+  Tile tile;
+  const bool is_x = x.size() == 1;
+  FillWithScalar(tile, x.dtype(), is_x ? x.data() : y.data(), z.size());
+  loop(is_x ? tile.bytes.data() : x.data(), is_x ? y.data() : tile.bytes.data(), z.mutable_data(),
+       z.size());
 }
 
 Tensor& AllocateBroadcast(Context& context, const Tensor& x, const Tensor& y) {
@@ -157,6 +181,8 @@ void RunBinary(Context& context, BinaryLoop loop, const Tensor& x, const Tensor&
   Tensor& z = AllocateBroadcast(context, x, y);
   if (x.size() == z.size() && y.size() == z.size() && z.size() <= block_size) {
     loop(x.data(), y.data(), z.mutable_data(), z.size());
+  } else if ((x.size() == 1 || y.size() == 1) && z.size() * SizeOf(x.dtype()) <= kTileBytes) {
+    RunWithScalar(loop, x, y, z);
   } else {
     RunInBlocks(context, loop, x, y, z, block_size);
   }

@@ -26,7 +26,7 @@ struct Split {
   V rest;
 };
 
-/// For x from -86.9 to 89, or NaN.
+/// For x from -86.98 to 89, or NaN.
 template <typename D, typename V>
 HWY_INLINE Split<V> SplitExp(D d, V x) {
   // Adding this rounds x / ln 2 to an integer n, and leaves the exponent of 2^(n - 1) in the low

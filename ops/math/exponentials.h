@@ -5,7 +5,7 @@
 namespace coppice {
 
 // SIMD loops over floats, each a `UnaryLoop`, for which `y` may also be `x`. They are within a few
-// units in the last place over the whole range. As in TensorFlow, subnormal powers become 0.
+// units in the last place over the whole range. Powers below 2e-38 become 0.
 
 void ExpFloats(const void* x, void* y, int64_t count);
 void SigmoidFloats(const void* x, void* y, int64_t count);

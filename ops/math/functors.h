@@ -46,6 +46,7 @@ template <typename T, typename Combine>
     std::array<T, kParts> parts;
     parts.fill(identity);
     for (; i + kParts <= count; i += kParts) {
+#pragma GCC unroll 4  // Once vectorized, these are four registers.
       for (int64_t k = 0; k < kParts; ++k) parts[k] = combine(parts[k], x[i + k]);
     }
     for (const T part : parts) result = combine(result, part);

@@ -14,7 +14,7 @@ void TiledGemm(const T* a, const T* b, T* c, int64_t rows, int64_t depth, int64_
   using Rows = Matrix<T, Dynamic, Dynamic, RowMajor>;
   using Input = Map<const Rows, Unaligned, OuterStride<>>;
   using Result = Map<Rows, Unaligned, OuterStride<>>;
-  constexpr int64_t kRows = 128;
+  constexpr int64_t kRows = 512 / sizeof(T);
   constexpr int64_t kDepth = 128;
   constexpr int64_t kColumns = 384 / sizeof(T);
   static_assert(kRows * kDepth * sizeof(T) <= EIGEN_STACK_ALLOCATION_LIMIT);
