@@ -17,7 +17,7 @@ inline Shape PartialShapeFrom(const Tensor& sizes, std::string_view what) {
 }
 
 /// All that two descriptions of one shape say. Fails if they disagree.
-inline Shape MergeShapes(const Shape& a, const Shape& b) {
+inline Shape RefineShape(const Shape& a, const Shape& b) {
   Require(a.IsCompatibleWith(b), "the shapes {} and {} do not agree", a, b);
   if (!a.has_rank()) return b;
   Shape merged;

@@ -34,7 +34,7 @@ struct Partitions {
 
   /// What `values` and the input `shape` say about the result's shape.
   Shape Result(const Shape& values, const Shape& asked) const {
-    return MergeShapes(sizes.Then(values.From(1)), asked);
+    return RefineShape(sizes.Then(values.From(1)), asked);
   }
 
   bool has_row_count = false;
