@@ -29,6 +29,8 @@ class Tally {
     return count;
   }
 
+  int64_t size() const { return size_; }
+
   /// Has the values from `begin` to `end` count towards a row.
   void Assign(int64_t begin, int64_t end, int64_t row) {
     for (int64_t i = begin; i < end; ++i) {
@@ -95,6 +97,9 @@ void SparseBincount(Context& context, bool binary) {
   for (int64_t entry = 0; entry < given.count; ++entry) {
     const int64_t row = given[entry][0];
     if (row < 0 || row >= rows) Fail("the row {} is outside the shape {}", row, given.shape);
+    // Unlike the other bincounts, TensorFlow's does not skip such a value here.
+    Require(IndexAt(values, entry) < tally.size(), "the value {} is not below size, {}",
+            IndexAt(values, entry), tally.size());
     tally.Assign(entry, entry + 1, row);
   }
   tally.Finish(binary);

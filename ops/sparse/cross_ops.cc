@@ -77,6 +77,15 @@ Kernel MakeSparseCross(const NodeInfo& node, OutputValues output_values) {
   };
 }
 
+Kernel MakeCrossByAttributes(const NodeInfo& node) {
+  for (const std::string_view list : {"sparse_types", "dense_types"}) {
+    Require(node.attr<DType>("internal_type") == DType::kInt64 ||
+                std::ranges::count(node.attr<std::vector<DType>>(list), DType::kInt64) == 0,
+            "int64 features need an internal_type of int64");
+  }
+  return MakeSparseCross(node, JoinOrHash(node, 1));
+}
+
 Kernel MakeRaggedCross(const NodeInfo& node) {
   const auto& order = node.attr<std::string>("input_order");
   const int ragged = ListLength(node, "ragged_values_types");
@@ -129,7 +138,7 @@ void RegisterCrosses(Registry& registry) {
                "internal_type: int64 | string",
       .cost = kCost,
       .shape = SparseMatrixShape,
-      .kernel = [](const NodeInfo& node) { return MakeSparseCross(node, JoinOrHash(node, 1)); },
+      .kernel = MakeCrossByAttributes,
   });
   registry.Add({
       .name = "SparseCrossV2",

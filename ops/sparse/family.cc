@@ -4,7 +4,9 @@ namespace coppice {
 
 void RegisterBincount(Registry& registry);
 void RegisterCrosses(Registry& registry);
+void RegisterEmbeddingBag(Registry& registry);
 void RegisterFillEmptyRows(Registry& registry);
+void RegisterMaskedRoundTrip(Registry& registry);
 void RegisterRaggedGather(Registry& registry);
 void RegisterRaggedRange(Registry& registry);
 void RegisterRaggedToDense(Registry& registry);
@@ -21,7 +23,9 @@ void RegisterSparseOps(Registry& registry) {
   registry.BeginFamily("sparse");
   RegisterBincount(registry);
   RegisterCrosses(registry);
+  RegisterEmbeddingBag(registry);
   RegisterFillEmptyRows(registry);
+  RegisterMaskedRoundTrip(registry);
   RegisterRaggedGather(registry);
   RegisterRaggedRange(registry);
   RegisterRaggedToDense(registry);

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "coppice/op.h"
-#include "ops/common/broadcast.h"
 #include "ops/common/dispatch.h"
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
@@ -23,9 +22,13 @@ Coordinates SparseOperand(const Context& context) {
 std::span<const int64_t> Partners(const Context& context) {
   const Coordinates sparse = SparseOperand(context);
   Shape dense = context.input(3).shape();
-  Require(BroadcastShapes(sparse.shape, dense) == sparse.shape,
-          "the dense shape {} must broadcast to the sparse shape {}", dense, sparse.shape);
   while (dense.rank() < sparse.rank()) dense = dense.WithInserted(0, 1);
+  const auto stretches = [](int64_t from, int64_t to) {
+    return from == to || (from == 1 && to > 1);
+  };
+  Require(std::ranges::equal(dense, sparse.shape, stretches),
+          "the dense shape {} must broadcast to the sparse shape {}", context.input(3).shape(),
+          sparse.shape);
   return DensePositions(context, sparse, dense);
 }
 
@@ -41,8 +44,8 @@ void CwiseCombine(Context& context) {
 
 template <typename T>
 T Quotient(T dividend, T divisor) {
+  Require(divisor != 0, "a stored value is divided by zero");
   if constexpr (std::is_integral_v<T>) {
-    Require(divisor != 0, "an integer is divided by zero");
     if (std::is_signed_v<T> && divisor == T(-1)) return static_cast<T>(-Wrapping<T>(dividend));
   }
   return static_cast<T>(dividend / divisor);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "coppice/op.h"
+#include "ops/array/trace.h"
 #include "ops/common/indices.h"
 #include "ops/sparse/coordinates.h"
 
@@ -56,6 +57,23 @@ void SparseReshapeShape(const NodeInfo& node, std::span<ValueType> outputs) {
   outputs[1].shape = {rank};
 }
 
+/// Graphs flatten the leading dimensions of a sparse tensor even if it has only one.
+Replacement DropIfSameShape(Rewriter& /*rewriter*/, const NodeInfo& node) {
+  const std::vector<Output>& inputs = InputsOf(node);
+  const auto old = TraceIndices(node.program(), inputs[1]);
+  const auto wanted = TraceIndices(node.program(), inputs[2]);
+  const auto is_same = [](const TracedIndex& a, const TracedIndex& b) {
+    if (a.value >= 0) return a.value == b.value;
+    return a.axis >= 0 && a.axis == b.axis && a.tensor == b.tensor;
+  };
+  if (!old || !wanted || !std::ranges::equal(*old, *wanted, is_same)) return std::nullopt;
+  const Shape vector = {std::ssize(*old)};
+  if (node.input(0).shape[1] != vector[0] || node.input(1).shape != vector ||
+      node.input(2).shape != vector)
+    return std::nullopt;
+  return {{inputs[0], inputs[1]}};
+}
+
 }  // namespace
 
 void RegisterSparseReshape(Registry& registry) {
@@ -69,6 +87,7 @@ void RegisterSparseReshape(Registry& registry) {
       .shape = SparseReshapeShape,
       .run = SparseReshape,
   });
+  registry.AddFusion("SparseReshape", DropIfSameShape);
 }
 
 }  // namespace coppice
