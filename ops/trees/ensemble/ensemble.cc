@@ -25,19 +25,9 @@ TreeNode LowerSplit(const EnsembleNode& node, FeatureMap feature_of) {
 }
 
 Tree LowerTree(const EnsembleTree& nodes, float weight, int64_t width, FeatureMap feature_of) {
-  // Breadth first, which puts parents before their children.
-  std::vector<int32_t> order;
-  std::vector<bool> reached(nodes.size());
-  const auto reach = [&](int32_t id) {
-    Require(0 <= id && id < std::ssize(nodes), "there is no node {} among {}", id, nodes.size());
-    Require(!reached[id], "there is more than one way to node {}", id);
-    reached[id] = true;
-    order.push_back(id);
-    return static_cast<int32_t>(order.size() - 1);
-  };
   Tree tree;
-  for (reach(0); tree.nodes.size() < order.size();) {
-    const int32_t id = order[tree.nodes.size()];
+  int32_t next_child = 1;
+  for (const int32_t id : BreadthFirst(nodes)) {
     const EnsembleNode& node = nodes[id];
     if (node.is_leaf()) {
       Require(std::ssize(node.value()) == width, "expected {} logits in node {}, got {}", width, id,
@@ -45,17 +35,36 @@ Tree LowerTree(const EnsembleTree& nodes, float weight, int64_t width, FeatureMa
       tree.values.resize(tree.nodes.size() * width);
       for (const float logit : node.value()) tree.values.push_back(weight * logit);
       tree.nodes.push_back({.leaf_number = id});
-      continue;
+    } else {
+      TreeNode& split = tree.nodes.emplace_back(LowerSplit(node, feature_of));
+      split.left = next_child++;
+      split.right = next_child++;
     }
-    Require(node.is_split(), "node {} is neither a leaf nor a split on buckets", id);
-    TreeNode& split = tree.nodes.emplace_back(LowerSplit(node, feature_of));
-    split.left = reach(node.split.left);
-    split.right = reach(node.split.right);
   }
   return tree;
 }
 
 }  // namespace
+
+std::vector<int32_t> BreadthFirst(const EnsembleTree& tree) {
+  std::vector<int32_t> order;
+  std::vector<bool> reached(tree.size());
+  const auto reach = [&](int32_t id) {
+    Require(0 <= id && id < std::ssize(tree), "there is no node {} among {}", id, tree.size());
+    Require(!reached[id], "there is more than one way to node {}", id);
+    reached[id] = true;
+    order.push_back(id);
+  };
+  reach(0);
+  for (size_t next = 0; next < order.size();) {
+    const int32_t id = order[next++];
+    if (tree[id].is_leaf()) continue;
+    Require(tree[id].is_split(), "node {} is neither a leaf nor a split on buckets", id);
+    reach(tree[id].split.left);
+    reach(tree[id].split.right);
+  }
+  return order;
+}
 
 const EnsembleTree& Ensemble::tree(int64_t index) const {
   Require(0 <= index && index < std::ssize(trees), "there is no tree {} among {}", index,

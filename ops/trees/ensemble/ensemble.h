@@ -72,6 +72,10 @@ struct EnsembleNode {
 /// Node 0 is the root.
 using EnsembleTree = std::vector<EnsembleNode>;
 
+/// The ids of the nodes that the root leads to, level by level and left to right. Throws unless
+/// they form a tree of leaves and of splits on buckets.
+std::vector<int32_t> BreadthFirst(const EnsembleTree& tree);
+
 struct TreeGrowth {
   /// Where pruning left the rows of a node, and how that changed their logits.
   struct PrunedNode {
