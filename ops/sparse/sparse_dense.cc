@@ -23,9 +23,7 @@ std::span<const int64_t> Partners(const Context& context) {
   const Coordinates sparse = SparseOperand(context);
   Shape dense = context.input(3).shape();
   while (dense.rank() < sparse.rank()) dense = dense.WithInserted(0, 1);
-  const auto stretches = [](int64_t from, int64_t to) {
-    return from == to || (from == 1 && to > 1);
-  };
+  const auto stretches = [](int64_t from, int64_t to) { return from == to || from == 1; };
   Require(std::ranges::equal(dense, sparse.shape, stretches),
           "the dense shape {} must broadcast to the sparse shape {}", context.input(3).shape(),
           sparse.shape);
