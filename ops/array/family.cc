@@ -3,6 +3,7 @@
 namespace coppice {
 
 void RegisterBitcast(Registry& registry);
+void RegisterColumnArithmetic(Registry& registry);
 void RegisterConcat(Registry& registry);
 void RegisterCoordinates(Registry& registry);
 void RegisterFill(Registry& registry);
@@ -49,6 +50,7 @@ void RegisterArrayOps(Registry& registry) {
   // Fusions, in the order in which they are tried.
   RegisterKnownSizes(registry);
   RegisterViews(registry);
+  RegisterColumnArithmetic(registry);
   RegisterJoinRows(registry);
 }
 

@@ -49,6 +49,10 @@ void Gather(Context& context, int64_t batch_dims) {
                  indices.subspan(block.begin, block.end - block.begin), size);
     });
   }
+  if (indices.size() == 1 && 0 <= indices[0] && indices[0] < rows) {
+    return CopyRuns({output.mutable_data(), size}, {params.data() + indices[0] * size, rows * size},
+                    tables, size);
+  }
   const int64_t batches = CountBefore(params, axes.batch);
   const int64_t picks = std::ssize(indices) / batches;
   const int64_t tables_in_batch = tables / batches;

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "ops/array/concat.h"
 #include "ops/array/move.h"
 #include "ops/array/sizes.h"
@@ -75,6 +77,7 @@ Replacement FuseColumns(Rewriter& rewriter, const NodeInfo& node) {
 
   RowLayout layout{.parts = {}, .result = result.shape.With(0, Shape::kUnknown)};
   std::vector<Output> sources;
+  std::vector<Output> lookups;
   for (int i = 0; i < count; ++i) {
     const int64_t elements = RowElements(node.input(i).shape);
     if (elements <= 0 || node.input(i).shape[0] != Shape::kUnknown) return std::nullopt;
@@ -82,6 +85,7 @@ Replacement FuseColumns(Rewriter& rewriter, const NodeInfo& node) {
     Output source = SkipViews(node.program(), InputsOf(node)[i]);
     if (const auto lookup = TableLookup(rewriter, source, elements)) {
       layout.parts.push_back({1, size, lookup->constant(0)->Owning()});
+      lookups.push_back(source);
       source = SkipViews(node.program(), InputsOf(*lookup)[1]);
     } else {
       layout.parts.push_back({elements, size, std::nullopt});
@@ -90,8 +94,13 @@ Replacement FuseColumns(Rewriter& rewriter, const NodeInfo& node) {
   }
   // With no step to save, the node stays as other fusions know it.
   if (std::equal(sources.begin(), sources.end(), InputsOf(node).begin())) return std::nullopt;
-  return rewriter.AddAll("JoinRows", std::move(sources), {{"T", result.dtype}},
-                         {std::make_shared<const RowLayout>(std::move(layout))});
+  const auto joined = rewriter.AddAll("JoinRows", std::move(sources), {{"T", result.dtype}},
+                                      {std::make_shared<const RowLayout>(std::move(layout))});
+  // A look-up that was to run for the sake of its errors hands that duty on.
+  for (const Output lookup : lookups) {
+    if (std::exchange(rewriter.program().nodes[lookup.node].kept, false)) rewriter.Keep(joined);
+  }
+  return joined;
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ void WithCopier(int64_t size, const Loop& loop) {
 
 void CopyRuns(Runs<std::byte> to, Runs<const std::byte> from, int64_t count, int64_t size) {
   WithCopier(size, [=](auto copy) {
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; ++i)
       copy(to.first + i * to.stride, from.first + i * from.stride);
   });
@@ -100,6 +101,18 @@ void StridedCopy::RunLoops(std::span<const Loop> loops, std::byte* to, const std
                            int64_t size) {
   const auto [count, to_stride, from_stride] = loops[0];
   if (loops.size() == 1) return CopyRuns({to, to_stride}, {from, from_stride}, count, size);
+  if (const Loop& inner = loops[1]; loops.size() == 2 && count > inner.count) {
+    // The longer loop goes inside, a strip at a time so that the data stays in the cache.
+    constexpr int64_t kStrip = 128;
+    for (int64_t first = 0; first < count; first += kStrip) {
+      for (int64_t i = 0; i < inner.count; ++i) {
+        CopyRuns({to + first * to_stride + i * inner.to_stride, to_stride},
+                 {from + first * from_stride + i * inner.from_stride, from_stride},
+                 std::min(kStrip, count - first), size);
+      }
+    }
+    return;
+  }
   for (int64_t i = 0; i < count; ++i)
     RunLoops(loops.subspan(1), to + i * to_stride, from + i * from_stride, size);
 }

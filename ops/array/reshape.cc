@@ -43,17 +43,26 @@ void Reshape(Context& context) {
   context.Forward(0, input, Reshaped(input.shape(), GivenSizes(context, 1, "the shape")));
 }
 
-void ReshapeShape(const NodeInfo& node, std::span<ValueType> outputs) {
-  if (const auto sizes = KnownSizes(node, 1))
-    outputs[0].shape = Reshaped(node.input(0).shape, *sizes);
-}
-
 bool ReshapesWithinRows(const NodeInfo& node) {
   const Shape& input = node.input(0).shape;
   const Shape& output = node.output(0).shape;
-  if (!RowsOfFirstInput(node) || input.rank() < 1 || output.rank() < 1) return false;
+  const Tensor* sizes = node.constant(1);
+  if (sizes == nullptr || sizes->rank() > 1 || input.rank() < 1 || output.rank() < 1) return false;
   const int64_t row = input.From(1).elements();
-  return IndexAt(*node.constant(1), 0) == -1 && row > 0 && row == output.From(1).elements();
+  return IndexAt(*sizes, 0) == -1 && row > 0 && row == output.From(1).elements();
+}
+
+Kernel MakeReshape(const NodeInfo& node) {
+  if (node.input_count() > kRowsInput || !ReshapesWithinRows(node)) return Reshape;
+  return [shape = node.output(0).shape](Context& context) {
+    const Tensor& input = context.input(0);
+    context.Forward(0, input, shape.With(0, input.dim(0)));
+  };
+}
+
+void ReshapeShape(const NodeInfo& node, std::span<ValueType> outputs) {
+  if (const auto sizes = KnownSizes(node, 1))
+    outputs[0].shape = Reshaped(node.input(0).shape, *sizes);
 }
 
 Shape Expanded(const Shape& input, int64_t axis) {
@@ -127,7 +136,7 @@ void RegisterReshape(Registry& registry) {
           .cost = 0,
           .shape = ReshapeShape,
           .rows = ReshapesWithinRows,
-          .run = Reshape,
+          .kernel = MakeReshape,
       },
       {
           .name = "ReshapeRows",

@@ -1,6 +1,8 @@
 #include <bit>
+#include <cstring>
 #include <tuple>
 
+#include "ops/array/move.h"
 #include "ops/array/sizes.h"
 #include "ops/common/broadcast.h"
 #include "ops/common/dispatch.h"
@@ -16,12 +18,21 @@ using BitsOf = std::tuple_element_t<std::countr_zero(sizeof(T)),
                                     std::tuple<uint8_t, uint16_t, uint32_t, uint64_t, __uint128_t>>;
 
 /// With masks, as a condition that comes from data would make a branch hard to predict.
-template <typename T>
-T Choose(bool condition, T yes, T no) {
+template <int YesStep, int NoStep, typename T>
+void ChooseAll(const uint8_t* condition, const T* yes, const T* no, T* __restrict out,
+               int64_t count) {
   using Bits = BitsOf<T>;
-  const auto mask = static_cast<Bits>(Bits{0} - static_cast<Bits>(condition));
-  return std::bit_cast<T>(
-      static_cast<Bits>((std::bit_cast<Bits>(yes) & mask) | (std::bit_cast<Bits>(no) & ~mask)));
+  const auto load = [](const T* element) {
+    Bits bits = 0;
+    std::memcpy(&bits, element, sizeof(bits));
+    return bits;
+  };
+  for (int64_t i = 0; i < count; ++i) {
+    const auto mask = static_cast<Bits>(Bits{0} - condition[i]);
+    const auto bits =
+        static_cast<Bits>((load(yes + i * YesStep) & mask) | (load(no + i * NoStep) & ~mask));
+    std::memcpy(out + i, &bits, sizeof(bits));
+  }
 }
 
 /// For each of the condition and the two choices: 1 if it advances along a run, and otherwise 0.
@@ -30,19 +41,24 @@ using Steps = Broadcast::Offsets;
 void SelectRun(const Context& context, Tensor& output, int64_t position,
                const Broadcast::Offsets& offsets, const Steps& steps, int64_t count) {
   DispatchBySize(output.dtype(), [&]<typename T>() {
-    const bool* condition = ElementsAs<bool>(context.input(0)) + offsets[0];
+    // The compiler vectorizes bytes, but not bools.
+    const uint8_t* condition = ElementsAs<uint8_t>(context.input(0)) + offsets[0];
     const T* yes = ElementsAs<T>(context.input(1)) + offsets[1];
     const T* no = ElementsAs<T>(context.input(2)) + offsets[2];
     T* out = MutableElementsAs<T>(output) + position;
-    const auto [condition_step, yes_step, no_step] = steps;
-    const int64_t end = count;
-    for (int64_t i = 0; i < end; ++i)
-      out[i] = Choose(condition[i * condition_step], yes[i * yes_step], no[i * no_step]);
+    if (steps[0] == 0) {
+      const T* chosen = *condition != 0 ? yes : no;
+      const int64_t step = steps[*condition != 0 ? 1 : 2];
+      for (int64_t i = 0, end = count; i < end; ++i) out[i] = chosen[i * step];
+    } else if (steps[1] != 0) {
+      (steps[2] != 0 ? ChooseAll<1, 1, T> : ChooseAll<1, 0, T>)(condition, yes, no, out, count);
+    } else {
+      (steps[2] != 0 ? ChooseAll<0, 1, T> : ChooseAll<0, 0, T>)(condition, yes, no, out, count);
+    }
   });
 }
 
-/// `condition` is the shape that input 0 is taken to have.
-void SelectInto(const Context& context, const Shape& condition, Tensor& output) {
+void SelectInto(const Context& context, Tensor& output) {
   if (output.size() == 0) return;
   Steps steps{};
   bool is_one_run = true;
@@ -51,8 +67,8 @@ void SelectInto(const Context& context, const Shape& condition, Tensor& output) 
     is_one_run = is_one_run && (steps[i] == 1 || context.input(i).size() == 1);
   }
   if (is_one_run) return SelectRun(context, output, 0, {}, steps, output.size());
-  const Broadcast broadcast(output.shape(),
-                            {&condition, &context.input(1).shape(), &context.input(2).shape()});
+  const Broadcast broadcast(output.shape(), {&context.input(0).shape(), &context.input(1).shape(),
+                                             &context.input(2).shape()});
   for (int i = 0; i < std::ssize(steps); ++i) steps[i] = broadcast.advances(i) ? 1 : 0;
   broadcast.ForEachRun(0, output.size(),
                        [&](int64_t position, const Broadcast::Offsets& offsets, int64_t count) {
@@ -63,7 +79,7 @@ void SelectInto(const Context& context, const Shape& condition, Tensor& output) 
 void SelectV2(Context& context) {
   const Shape& condition = context.input(0).shape();
   const Shape choices = BroadcastShapes(context.input(1).shape(), context.input(2).shape());
-  SelectInto(context, condition, context.Allocate(0, BroadcastShapes(condition, choices)));
+  SelectInto(context, context.Allocate(0, BroadcastShapes(condition, choices)));
 }
 
 Shape Selected(const Shape& condition, const Shape& yes, const Shape& no) {
@@ -77,11 +93,17 @@ Shape Selected(const Shape& condition, const Shape& yes, const Shape& no) {
 }
 
 void Select(Context& context) {
-  Shape condition = context.input(0).shape();
+  const Shape& condition = context.input(0).shape();
   Tensor& output =
       context.Allocate(0, Selected(condition, context.input(1).shape(), context.input(2).shape()));
-  while (condition.rank() < output.rank()) condition.push_back(1);
-  SelectInto(context, condition, output);
+  if (condition.rank() != 1 || output.size() <= condition[0]) return SelectInto(context, output);
+  const int64_t size = BytesFrom(output, 1);
+  const std::array choices = {context.input(2).data(), context.input(1).data()};
+  int64_t offset = 0;
+  for (const bool holds : context.input(0).values<bool>()) {
+    std::memcpy(output.mutable_data() + offset, choices[holds ? 1 : 0] + offset, size);
+    offset += size;
+  }
 }
 
 void SelectShape(const NodeInfo& node, std::span<ValueType> outputs) {

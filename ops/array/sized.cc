@@ -37,6 +37,7 @@ void AddWithRowsTwin(Registry& registry, const Op& op, Op twin) {
   twin.cost = op.cost;
   twin.shape = op.shape;
   twin.run = op.run;
+  twin.kernel = op.kernel;
   registry.Add(op);
   registry.Add(twin);
   registry.AddFusion(op.name, UseRowsTwin);

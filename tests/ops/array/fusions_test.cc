@@ -157,6 +157,24 @@ TEST_F(Fusions, OneHotComesLast) {
   EXPECT_EQ(Steps(), (Ops{"Reshape", "OneHot"}));
 }
 
+TEST_F(Fusions, ColumnsAreJoinedBeforeTheyAreScaled) {
+  const auto as_float = [&](const std::string& x) {
+    return Node("Cast", {x}, R"("DstT": "float32")");
+  };
+  std::vector<std::string> columns = {as_float(Input({-1, 1}))};
+  for (const auto& [width, scale] : {std::pair(1, "2"), {2, "3, 4"}, {1, "5"}}) {
+    const auto x = as_float(Input({-1, width}));
+    columns.push_back(
+        Node("RealDiv", {Node("Sub", {x, as_float(Int(width))}), as_float(Ints(scale))}));
+  }
+  columns.push_back(Int(1));
+  Node("ConcatV2", columns);
+  Ops steps = Steps();
+  std::erase(steps, "Cast");
+  EXPECT_EQ(steps, (Ops{"ConcatV2", "Sub", "RealDiv", "ConcatV2"}));
+  EXPECT_TRUE(IsByRow());
+}
+
 TEST_F(Fusions, EmbeddingsGoStraightIntoTheirRow) {
   const auto ids = Input({-1, 1});
   const auto column = Input({-1});

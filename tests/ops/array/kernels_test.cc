@@ -147,6 +147,22 @@ TEST(Array, LargeGathersAndConcatsAreRightInEveryBlock) {
   EXPECT_TRUE(Result("GatherV2", {matrix, Int(0), Int(1)}) == Counting({kRows}));
 }
 
+TEST(Array, LongTransposesAreRightInEveryStrip) {
+  const Tensor wide = Result("Transpose", {Counting({3, 301}), Ints({1, 0})});
+  for (int32_t i = 0; i < wide.size(); ++i)
+    ASSERT_EQ(wide.values<int32_t>()[i], i % 3 * 301 + i / 3);
+}
+
+TEST(Array, LongSelectsTakeEachElementFromTheRightSide) {
+  std::vector<bool> holds(101);
+  std::vector<int32_t> wanted(101, -1);
+  for (int32_t i = 0; i < 101; i += 3) {
+    holds[i] = true;
+    wanted[i] = i;
+  }
+  EXPECT_EQ(Result("SelectV2", {Tensor::Of(holds), Counting({101}), Int(-1)}), Tensor::Of(wanted));
+}
+
 TEST(Array, FillReachesTheLastElementAtAnyLength) {
   for (int32_t length = 0; length < 70; ++length) {
     EXPECT_EQ(Result("Fill", {Ints({length}), Tensor::Scalar<int16_t>(258)}),
