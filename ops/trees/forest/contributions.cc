@@ -47,7 +47,7 @@ class Contributions::Walk {
         stride_(forest_.feature_count() + int64_t{1}),
         row_(context.Scratch<double>(forest_.feature_count())),
         passages_(context.Scratch<Passage>(forest_.feature_count())),
-        levels_(context.Scratch<double>((owner.depth_ + 1) * level_size_)),
+        levels_(context.Scratch<double>((forest_.depth() + 1) * level_size_)),
         totals_(context.Scratch<double>(forest_.output_count() * stride_)) {
     std::ranges::fill(passages_, Passage());
   }
@@ -124,11 +124,8 @@ class Contributions::Walk {
 Contributions::Contributions(FlatForest forest)
     : forest_(std::move(forest)), bias_(forest_.base().begin(), forest_.base().end()) {
   Require(forest_.has_cover(), "contributions need the forest's covers, and it has none");
-  for (const FlatTree& tree : forest_.trees()) {
-    depth_ = std::max(depth_, tree.depth);
-    AddToBias(tree, tree.root(), 1);
-  }
-  const int count = (std::min(depth_, forest_.feature_count()) + 1) / 2;
+  for (const FlatTree& tree : forest_.trees()) AddToBias(tree, tree.root(), 1);
+  const int count = (std::min(forest_.depth(), forest_.feature_count()) + 1) / 2;
   for (int i = 0; i < count; ++i) {
     constexpr int kNewtonSteps = 6;
     double x = std::cos(std::numbers::pi * (i + 0.75) / (count + 0.5));

@@ -34,7 +34,6 @@ class Contributions {
   void AddToBias(const FlatTree& tree, int32_t node, double share);
 
   FlatForest forest_;
-  int32_t depth_ = 0;
   std::vector<double> points_;
   std::vector<double> weights_;
   std::vector<double> bias_;

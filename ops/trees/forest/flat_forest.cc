@@ -90,6 +90,7 @@ void FlatForest::FindTrees() {
             outputs[i], output_count());
     FlatTree tree = {first_split, sizes[i], first_split + i, outputs[i], 0};
     tree.depth = CheckLinks(tree, depths);
+    depth_ = std::max(depth_, tree.depth);
     trees_.push_back(tree);
     first_split += sizes[i];
   }

@@ -70,6 +70,7 @@ class FlatForest {
   int32_t output_count() const { return static_cast<int32_t>(base_.size()); }
   int32_t leaf_width() const { return leaf_width_; }
   int32_t split_count() const { return static_cast<int32_t>(features_.size()); }
+  int32_t depth() const { return depth_; }
   bool has_cover() const { return leaf_covers_.size() == leaf_numbers_.size(); }
   std::span<const float> base() const { return base_; }
   std::span<const FlatTree> trees() const { return trees_; }
@@ -112,6 +113,7 @@ class FlatForest {
   std::vector<Tensor> arrays_;
   int32_t feature_count_ = 0;
   int32_t leaf_width_ = 0;
+  int32_t depth_ = 0;
   std::span<const float> base_;
   std::span<const int32_t> features_;
   std::span<const uint8_t> tests_;

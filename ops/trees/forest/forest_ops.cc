@@ -1,12 +1,13 @@
 #include <memory>
 
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/rules.h"
 #include "ops/trees/forest/contributions.h"
 #include "ops/trees/forest/encoding.h"
 #include "ops/trees/forest/flat_forest.h"
-#include "ops/trees/forest/walk.h"
+#include "ops/trees/forest/margins.h"
+#include "ops/trees/forest/worker_scratch.h"
+#include "runtime/fail.h"
 
 namespace coppice {
 namespace {
@@ -54,56 +55,39 @@ void ContributionsShape(const NodeInfo& node, std::span<ValueType> outputs) {
   outputs[0].shape.push_back(features == Shape::kUnknown ? features : features + 1);
 }
 
-template <typename T>
-int32_t FindLeaf(const FlatForest& forest, const FlatTree& tree, const T* row) {
-  int32_t node = tree.root();
-  while (node >= 0) {
-    const Split split = forest.split(tree.first_split + node);
-    node = forest.child(tree, node, !GoesLeft(split, row[split.feature]));
-  }
-  return node;
-}
+Features RowsOf(const Tensor& features) { return {features.data(), features.dim(1), 1}; }
 
 Kernel MakeMargin(const NodeInfo& node) {
-  return Dispatch(Floats(), node.input(0).dtype, [&]<typename T>() -> Kernel {
-    return [forest = ForestOf(node)](Context& context) {
-      const int64_t rows = CountRows(context.input(0).shape(), forest.feature_count());
-      float* out = context.Allocate<float>(0, {rows, forest.output_count()}).data();
-      const T* row = context.input(0).values<T>().data();
-      for (int64_t i = 0; i < rows;
-           ++i, row += forest.feature_count(), out += forest.output_count()) {
-        std::ranges::copy(forest.base(), out);
-        for (const FlatTree& tree : forest.trees()) {
-          float* sum = out + tree.first_output;
-          for (const float value : forest.values(tree, FindLeaf(forest, tree, row)))
-            *sum++ += value;
-        }
-      }
-    };
-  });
-}
-
-template <typename T>
-void FindLeaves(const FlatForest& forest, Context& context) {
-  const int64_t rows = CountRows(context.input(0).shape(), forest.feature_count());
-  const int64_t trees = std::ssize(forest.trees());
-  const auto leaves = context.Allocate<int32_t>(0, {rows, trees});
-  if (leaves.empty()) return;
-  const T* features = context.input(0).values<T>().data();
-  context.ForEachBlock(rows, Context::BlockSize(40.0 * trees), [&](Block block) {
-    context.CheckInterrupt();
-    int32_t* out = &leaves[block.begin * trees];
-    for (int64_t i = block.begin; i < block.end; ++i) {
-      const T* row = features + i * forest.feature_count();
-      for (const FlatTree& tree : forest.trees())
-        *out++ = forest.leaf_number(tree, FindLeaf(forest, tree, row));
-    }
-  });
+  return [margins = std::make_shared<const Margins>(ForestOf(node), node.input(0).dtype)](
+             Context& context) {
+    const FlatForest& forest = margins->forest();
+    const int64_t rows = CountRows(context.input(0).shape(), forest.feature_count());
+    const auto out = context.Allocate<float>(0, {rows, forest.output_count()});
+    margins->Compute(context, RowsOf(context.input(0)), rows, out.data());
+  };
 }
 
 Kernel MakeLeaves(const NodeInfo& node) {
-  const auto find = node.input(0).dtype == DType::kFloat32 ? FindLeaves<float> : FindLeaves<double>;
-  return [find, forest = ForestOf(node)](Context& context) { find(forest, context); };
+  const FlatForest forest = ForestOf(node);
+  Channels all_channels(forest, node.input(0).dtype);
+  StepLayout steps(forest, all_channels);
+  return [channels = std::move(all_channels), layout = std::move(steps),
+          feature_count = forest.feature_count(),
+          trees = std::ssize(forest.trees())](Context& context) {
+    const int64_t rows = CountRows(context.input(0).shape(), feature_count);
+    const auto numbers = context.Allocate<int32_t>(0, {rows, trees});
+    if (numbers.empty()) return;
+    const Features features = RowsOf(context.input(0));
+    const int64_t block_size = Context::BlockSize(layout.nanoseconds());
+    const WorkerScratch<uint8_t> bytes(context, rows > block_size, channels.row_bytes());
+    const WorkerScratch<uint8_t> scratch(context, rows > block_size, layout.scratch_bytes());
+    context.ForEachBlock(rows, block_size, [&](Block block) {
+      for (int64_t row = block.begin; row < block.end; ++row) {
+        QuantizeRow(channels, features, row, bytes[block]);
+        layout.NumberLeaves(bytes[block], scratch[block], &numbers[row * trees]);
+      }
+    });
+  };
 }
 
 Kernel MakeContributions(const NodeInfo& node) {
@@ -124,6 +108,7 @@ void RegisterForestOps(Registry& registry) {
       .inputs = kInputs,
       .outputs = "margin: float32",
       .attrs = kAttrs,
+      .cost = 4,
       .shape = RowsByArray<kBase>,
       .rows = RowsOfFirstInput,
       .kernel = MakeMargin,
@@ -135,6 +120,7 @@ void RegisterForestOps(Registry& registry) {
       .inputs = kInputs,
       .outputs = "leaves: int32",
       .attrs = kAttrs,
+      .cost = 100,
       .shape = RowsByArray<kTreeSplits>,
       .rows = RowsOfFirstInput,
       .kernel = MakeLeaves,
@@ -146,6 +132,7 @@ void RegisterForestOps(Registry& registry) {
       .inputs = kInputs,
       .outputs = "contributions: float32",
       .attrs = kAttrs,
+      .cost = 10'000,
       .shape = ContributionsShape,
       .rows = RowsOfFirstInput,
       .kernel = MakeContributions,

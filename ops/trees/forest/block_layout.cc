@@ -1,0 +1,161 @@
+#include "ops/trees/forest/block_layout.h"
+
+#include <bit>
+#include <limits>
+
+#include "ops/trees/forest/complete_tree.h"
+
+namespace coppice {
+namespace {
+
+constexpr int kLevels = 256;
+
+/// A position of a complete tree costs about a third of what a split of an uneven one does.
+bool IsNearlyComplete(const FlatTree& tree) {
+  return tree.depth <= CompleteTree::kMaxDepth && 1 << tree.depth <= 3 * (tree.splits + 1);
+}
+
+void AddSearches(const Channels& channels, BlockLayout& layout) {
+  for (const Scale& scale : channels.scales) {
+    const int depth = std::bit_width(scale.cut_count);
+    layout.searches.push_back({layout.cuts.size(), depth});
+    layout.cuts.push_back(KeyList::kPadding);
+    for (int step = 1 << depth; step > 1; step /= 2) {
+      for (int rank = step / 2 - 1; rank < 1 << depth; rank += step) {
+        layout.cuts.push_back(rank < scale.cut_count
+                                  ? channels.cuts[scale.start + Scale::kGroup + rank]
+                                  : KeyList::kPadding);
+      }
+    }
+  }
+  // A narrow level is read as a whole vector.
+  for (int i = 0; i < Scale::kGroup; ++i) layout.cuts.push_back(KeyList::kPadding);
+}
+
+/// Lists the conditions, and returns that of each split.
+std::vector<uint32_t> NumberConditions(const Channels& channels, BlockLayout& layout) {
+  const uint32_t first_set = channels.first_set_channel();
+  std::vector<bool> used(size_t{first_set} * kLevels);
+  for (const ByteTest test : channels.tests) {
+    if (test.channel < first_set) used[size_t{test.channel} * kLevels + test.level] = true;
+  }
+  layout.level_starts.push_back(0);
+  for (size_t channel = 0; channel < first_set; ++channel) {
+    for (int level = 0; level < channels.scales[channel / 2].cut_count; ++level) {
+      if (used[channel * kLevels + level]) layout.levels.push_back(static_cast<uint8_t>(level));
+    }
+    layout.level_starts.push_back(static_cast<uint32_t>(layout.levels.size()));
+  }
+  layout.condition_count = std::ssize(layout.levels) + channels.set_count;
+
+  std::vector<uint32_t> numbers;
+  numbers.reserve(channels.tests.size());
+  const auto levels = layout.levels.begin();
+  for (const ByteTest test : channels.tests) {
+    numbers.push_back(test.channel >= first_set
+                          ? layout.levels.size() + (test.channel - first_set)
+                          : std::lower_bound(levels + layout.level_starts[test.channel],
+                                             levels + layout.level_starts[test.channel + 1],
+                                             static_cast<uint8_t>(test.level)) -
+                                levels);
+  }
+  return numbers;
+}
+
+// These two add a tree's splits, and return its leaves in the order of their numbers.
+
+std::vector<int32_t> AddCompleteTree(const FlatForest& forest, const FlatTree& tree,
+                                     const uint32_t* conditions, BlockLayout& layout) {
+  const CompleteTree complete(forest, tree, tree.depth);
+  const int count = 1 << tree.depth;
+  for (int position = 1; position < count; ++position)
+    layout.conditions.push_back(conditions[std::max(complete[position], 0)]);
+  std::vector<int32_t> leaves(count);
+  for (int way = 0; way < count; ++way) leaves[way] = complete[count + way];
+  return leaves;
+}
+
+std::vector<int32_t> AddUnevenTree(const FlatForest& forest, const FlatTree& tree,
+                                   const uint32_t* conditions, int root_mask, BlockLayout& layout) {
+  // Level by level, so that a split seldom waits for the one before it.
+  std::vector<int32_t> node_of_mask = {tree.root()};
+  for (int level = 0; level < tree.depth; ++level) {
+    for (size_t mask = 0, count = node_of_mask.size(); mask < count; ++mask) {
+      const int32_t split = node_of_mask[mask];
+      if (split < 0) continue;
+      layout.conditions.push_back(conditions[split]);
+      layout.divided.push_back(static_cast<uint16_t>(root_mask + mask));
+      node_of_mask[mask] = forest.child(tree, split, false);
+      node_of_mask.push_back(forest.child(tree, split, true));
+    }
+  }
+  return node_of_mask;
+}
+
+/// Adds a table for each of a leaf's values, with `leaves` from entry `first` on.
+void AddTables(const FlatForest& forest, const FlatTree& tree, std::span<const int32_t> leaves,
+               size_t first, size_t entries, BlockLayout& layout) {
+  for (int32_t output = 0; output < forest.leaf_width(); ++output) {
+    const size_t start = layout.values.size();
+    layout.values.resize(start + entries);
+    layout.value_bytes.resize(sizeof(float) * (start + entries));
+    for (size_t i = 0; i < leaves.size(); ++i) {
+      const float value = forest.values(tree, leaves[i])[output];
+      layout.values[start + first + i] = value;
+      const auto bytes = std::bit_cast<std::array<uint8_t, sizeof(float)>>(value);
+      for (size_t byte = 0; byte < bytes.size(); ++byte)
+        layout.value_bytes[sizeof(float) * start + byte * entries + first + i] = bytes[byte];
+    }
+  }
+}
+
+void AddTree(const FlatForest& forest, const FlatTree& tree, const uint32_t* conditions,
+             BlockLayout& layout) {
+  constexpr int32_t kMaxEntries = BlockLayout::kMaxEntries;
+  const bool is_complete = IsNearlyComplete(tree);
+  const uint8_t root_mask = tree.splits < kMaxEntries ? 0 : 1;
+  const std::vector<int32_t> leaves =
+      is_complete ? AddCompleteTree(forest, tree, conditions, layout)
+                  : AddUnevenTree(forest, tree, conditions, root_mask, layout);
+  int32_t entries = 16;
+  while (entries < std::min<int64_t>(std::ssize(leaves), kMaxEntries)) entries *= 4;
+  int32_t tables = 0;
+  for (std::span rest = leaves; !rest.empty(); ++tables) {
+    const size_t count = std::min<size_t>(rest.size(), entries - root_mask);
+    AddTables(forest, tree, rest.first(count), root_mask, entries, layout);
+    rest = rest.subspan(count);
+  }
+  layout.trees.push_back({is_complete, static_cast<uint8_t>(is_complete ? tree.depth : 0),
+                          root_mask, tree.splits, tree.first_output, tables, entries});
+  // With room for the kernel to fill out its last group of masks.
+  layout.mask_count = std::max<int64_t>(layout.mask_count, tree.splits + 32);
+}
+
+}  // namespace
+
+double BlockLayout::Nanoseconds(const FlatForest& forest, const Channels& channels) {
+  double total = 100.0 * forest.output_count() + channels.set_count;
+  for (const Scale& scale : channels.scales) total += 300 + scale.cut_count;
+  for (const CategoryFeature& feature : channels.category_features)
+    total += 500 + static_cast<double>(feature.slot_count() + feature.channels.size());
+  for (const FlatTree& tree : forest.trees()) {
+    if (tree.splits > kMaxSplits) return std::numeric_limits<double>::infinity();
+    total += IsNearlyComplete(tree) ? 0.4 * (1 << tree.depth) : 1.2 * tree.splits;
+    total += (15 + 0.1 * tree.splits) * forest.leaf_width();
+  }
+  return total;
+}
+
+BlockLayout::BlockLayout(const FlatForest& forest, const Channels& channels)
+    : cuts(channels.cuts.of_doubles()), leaf_width(forest.leaf_width()) {
+  AddSearches(channels, *this);
+  for (const CategoryFeature& feature : channels.category_features)
+    mask_count = std::max(mask_count, static_cast<int64_t>(feature.slot_count()));
+  const std::vector<uint32_t> numbers = NumberConditions(channels, *this);
+  for (const FlatTree& tree : forest.trees())
+    AddTree(forest, tree, numbers.data() + tree.first_split, *this);
+  // A small table is read as a whole vector.
+  value_bytes.resize(value_bytes.size() + kAlignment);
+}
+
+}  // namespace coppice

@@ -1,0 +1,101 @@
+// The kernel of lane_layout.h.
+
+#include "ops/trees/forest/complete_tree.h"
+#include "ops/trees/forest/lane_layout.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/trees/forest/lane_kernel.cc"
+#include <hwy/foreach_target.h>
+
+#include "ops/trees/forest/bytes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace coppice::HWY_NAMESPACE {
+namespace {
+
+using Position = LaneLayout::Position;
+
+#if HWY_TARGET == HWY_SCALAR
+
+void FindWays(const LaneLayout& layout, const Position* group, size_t lane, const uint8_t* row,
+              uint8_t* ways) {
+  size_t way = 0;
+  for (size_t width = 1; width < size_t{1} << layout.depth; width *= 2) {
+    const Position& position = group[width - 1 + way];
+    way += width * static_cast<size_t>(row[position.channels[lane]] > position.levels[lane]);
+  }
+  *ways = static_cast<uint8_t>(way);
+}
+
+#else
+
+using Turns = std::array<hn::Mask<ByteTag>, CompleteTree::kMaxDepth>;
+
+struct Tests {
+  ByteVector channels;
+  ByteVector levels;
+};
+
+/// Of the 2^Level positions from `first` on, the one that each lane's turns lead to.
+template <int Level>
+HWY_INLINE Tests Reached(const Position* first, size_t lane, const Turns& turns) {
+  if constexpr (Level == 0) {
+    return {hn::Load(ByteTag(), &first->channels[lane]), hn::Load(ByteTag(), &first->levels[lane])};
+  } else {
+    const Tests left = Reached<Level - 1>(first, lane, turns);
+    const Tests right = Reached<Level - 1>(first + (1 << (Level - 1)), lane, turns);
+    return {hn::IfThenElse(turns[Level - 1], right.channels, left.channels),
+            hn::IfThenElse(turns[Level - 1], right.levels, left.levels)};
+  }
+}
+
+template <int Level>
+HWY_INLINE ByteVector Descend(const LaneLayout& layout, const Position* group, size_t lane,
+                              const uint8_t* row, Turns& turns) {
+  if constexpr (Level < CompleteTree::kMaxDepth) {
+    if (Level < layout.depth) {
+      const Tests tests = Reached<Level>(group + (1 << Level) - 1, lane, turns);
+      turns[Level] = hn::Gt(LookUpBytes(row, layout.channel_count, tests.channels), tests.levels);
+      return hn::Or(hn::IfThenElseZero(turns[Level], hn::Set(ByteTag(), 1 << Level)),
+                    Descend<Level + 1>(layout, group, lane, row, turns));
+    }
+  }
+  return hn::Zero(ByteTag());
+}
+
+HWY_INLINE void FindWays(const LaneLayout& layout, const Position* group, size_t lane,
+                         const uint8_t* row, uint8_t* ways) {
+  Turns turns;
+  hn::StoreU(Descend<0>(layout, group, lane, row, turns), ByteTag(), ways);
+}
+
+#endif
+
+void FindAllWays(const LaneLayout& layout, const uint8_t* row, uint8_t* ways) {
+  constexpr size_t kGroup = LaneLayout::kGroup;
+  const size_t group_size = (size_t{1} << layout.depth) - 1;
+  const size_t trees = layout.order.trees().size();
+  for (size_t place = 0; place < trees; place += hn::Lanes(ByteTag())) {
+    FindWays(layout, layout.positions.data() + place / kGroup * group_size, place % kGroup, row,
+             ways + place);
+  }
+}
+
+}  // namespace
+}  // namespace coppice::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace coppice {
+
+HWY_EXPORT(FindAllWays);
+
+void LaneLayout::AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs) const {
+  HWY_DYNAMIC_DISPATCH(FindAllWays)(*this, row, scratch);
+  const size_t leaves = size_t{1} << depth;
+  order.AddLeaves(
+      values.data(), [=](size_t place) { return place * leaves + scratch[place]; }, outputs);
+}
+
+}  // namespace coppice
+#endif

@@ -1,0 +1,48 @@
+#pragma once
+
+// One row through shallow trees: a byte lane for each tree.
+//
+// The trees are made complete and stored in groups of 64. For each position, a group has a vector
+// of its trees' channels and a vector of their levels. The turns taken so far blend a level's
+// vectors into one pair, a byte permute fetches the row's channels, and a comparison gives the next
+// turn. There is no branch and no gather, and the time is that of streaming two bytes a split.
+
+#include <cstdint>
+#include <vector>
+
+#include "ops/trees/forest/aligned_vector.h"
+#include "ops/trees/forest/channels.h"
+#include "ops/trees/forest/tree_order.h"
+
+namespace coppice {
+
+struct LaneLayout {
+  static constexpr int kGroup = 64;
+
+  struct Position {
+    std::array<uint8_t, kGroup> channels;
+    std::array<uint8_t, kGroup> levels;
+  };
+
+  /// Whether the forest fits, without so much padding that walking it would be faster.
+  static bool Suits(const FlatForest& forest, const Channels& channels);
+
+  LaneLayout(const FlatForest& forest, const Channels& channels);
+
+  int64_t scratch_bytes() const { return groups * kGroup; }
+  double nanoseconds() const;
+
+  /// Adds the leaves that a quantized row reaches to `outputs`.
+  void AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs) const;
+
+  TreeOrder order;
+  int depth;
+  int channel_count;
+  int64_t groups;
+  /// Positions 1 to 2^depth - 1 of each group.
+  AlignedVector<Position> positions;
+  /// 2^depth leaves for each tree.
+  std::vector<float> values;
+};
+
+}  // namespace coppice

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <variant>
+
+#include "coppice/kernel.h"
+#include "ops/trees/forest/block_layout.h"
+#include "ops/trees/forest/channels.h"
+#include "ops/trees/forest/lane_layout.h"
+#include "ops/trees/forest/step_layout.h"
+
+namespace coppice {
+
+/// A forest laid out for speed. It sends blocks of rows through the block layout, and a few rows,
+/// or those left over, through the layout for one row that suits the forest.
+class Margins {
+ public:
+  /// For features of type float32 or float64.
+  Margins(FlatForest forest, DType dtype);
+
+  const FlatForest& forest() const { return forest_; }
+  /// The rough time for a row of a large batch.
+  double nanoseconds() const;
+
+  /// Fills `out`, which is [rows, outputs].
+  void Compute(const RunContext& context, const Features& features, int64_t rows, float* out) const;
+
+ private:
+  void ComputeBlocks(const RunContext& context, const Features& features, int64_t rows,
+                     float* out) const;
+  template <typename Layout>
+  void ComputeRows(const RunContext& context, const Layout& layout, const Features& features,
+                   int64_t first_row, int64_t rows, float* out) const;
+
+  FlatForest forest_;
+  Channels channels_;
+  std::variant<LaneLayout, StepLayout> row_layout_;
+  double row_nanoseconds_;
+  double block_nanoseconds_;
+  /// Made when the first batch comes, so that a service that sees none starts sooner.
+  mutable std::unique_ptr<const BlockLayout> block_layout_;
+  mutable std::once_flag block_layout_made_;
+};
+
+}  // namespace coppice

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "ops/trees/forest/flat_forest.h"
+
+namespace coppice {
+
+/// The order in which the layouts for one row keep the trees: those of one output together, so that
+/// their leaves add up in registers.
+class TreeOrder {
+ public:
+  explicit TreeOrder(const FlatForest& forest)
+      : width_(forest.leaf_width()), trees_(forest.trees().size()) {
+    const auto output_of = [&](int32_t tree) { return forest.trees()[tree].first_output; };
+    std::iota(trees_.begin(), trees_.end(), 0);
+    std::ranges::stable_sort(trees_, {}, output_of);
+    for (size_t i = 0; i < trees_.size(); ++i) {
+      if (runs_.empty() || runs_.back().output != output_of(trees_[i]))
+        runs_.push_back({output_of(trees_[i]), i, i});
+      ++runs_.back().end;
+    }
+  }
+
+  /// The forest's number for the tree in each place.
+  std::span<const int32_t> trees() const { return trees_; }
+
+  /// Adds each tree's leaf to `outputs`. Its values are row `leaf_at(place)` of `values`.
+  template <typename LeafAt>
+  void AddLeaves(const float* values, const LeafAt& leaf_at, float* outputs) const {
+    for (const Run& run : runs_) {
+      float* out = outputs + run.output;
+      if (width_ == 1) {
+        *out += Sum(run, [&](size_t place) { return values[leaf_at(place)]; });
+      } else if (width_ < kChains) {
+        for (size_t i = 0; i < width_; ++i)
+          out[i] += Sum(run, [&](size_t place) { return values[leaf_at(place) * width_ + i]; });
+      } else {
+        for (size_t place = run.begin; place < run.end; ++place) {
+          const float* leaf = values + leaf_at(place) * width_;
+          for (size_t i = 0; i < width_; ++i) out[i] += leaf[i];
+        }
+      }
+    }
+  }
+
+ private:
+  /// A single sum would wait for each addition.
+  static constexpr size_t kChains = 8;
+
+  struct Run {
+    int32_t output;
+    size_t begin;
+    size_t end;
+  };
+
+  template <typename ValueAt>
+  static float Sum(const Run& run, const ValueAt& value_at) {
+    std::array<float, kChains> sums{};
+    size_t place = run.begin;
+    for (; place + kChains <= run.end; place += kChains) {
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kChains; ++i) sums[i] += value_at(place + i);
+    }
+    float rest = 0;
+    for (; place < run.end; ++place) rest += value_at(place);
+    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) +
+           ((sums[4] + sums[5]) + (sums[6] + sums[7])) + rest;
+  }
+
+  size_t width_;
+  std::vector<int32_t> trees_;
+  std::vector<Run> runs_;
+};
+
+}  // namespace coppice
