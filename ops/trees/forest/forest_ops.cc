@@ -2,6 +2,7 @@
 
 #include "coppice/op.h"
 #include "ops/common/rules.h"
+#include "ops/trees/forest/column_forest.h"
 #include "ops/trees/forest/contributions.h"
 #include "ops/trees/forest/encoding.h"
 #include "ops/trees/forest/flat_forest.h"
@@ -99,7 +100,34 @@ Kernel MakeContributions(const NodeInfo& node) {
   };
 }
 
+/// The columns of a matrix that is joined from narrower tensors, or none.
+std::vector<Column> JoinedColumns(const Rewriter& rewriter, Output matrix) {
+  const NodeInfo join = rewriter.Producer(matrix);
+  const ValueType& joined = rewriter.type(matrix);
+  // Joining by row rules out axis 0, and parts whose rows are not their first dimension.
+  const bool is_join = join.op() == "Pack" || join.op() == "ConcatV2" || join.op() == "JoinRows";
+  if (!is_join || !join.typed().by_row || joined.shape.rank() != 2) return {};
+  std::vector<Column> columns;
+  for (int i = 0; i < join.input_count() - (join.op() == "ConcatV2" ? 1 : 0); ++i) {
+    constexpr int64_t kWidest = 16;
+    const int64_t width = RowWidth(join.input(i).shape);
+    if (width < 1 || width > kWidest || join.input(i).dtype != joined.dtype) return {};
+    for (int64_t element = 0; element < width; ++element)
+      columns.push_back({InputsOf(join)[i], width, element});
+  }
+  return columns;
+}
+
+Replacement ReadColumnsInPlace(Rewriter& rewriter, const NodeInfo& node) {
+  const std::vector<Column> columns = JoinedColumns(rewriter, InputsOf(node)[0]);
+  if (columns.empty() || std::ssize(columns) != PlannedFeatureCount(node)) return std::nullopt;
+  return {{AddColumnForest(rewriter, ForestOf(node), columns, node.input(0).dtype)}};
+}
+
 }  // namespace
+
+void RegisterColumnForest(Registry& registry);
+void RegisterEnsembleFusion(Registry& registry);
 
 void RegisterForestOps(Registry& registry) {
   registry.Add({
@@ -137,6 +165,9 @@ void RegisterForestOps(Registry& registry) {
       .rows = RowsOfFirstInput,
       .kernel = MakeContributions,
   });
+  registry.AddFusion("ForestMargin", ReadColumnsInPlace);
+  RegisterColumnForest(registry);
+  RegisterEnsembleFusion(registry);
 }
 
 }  // namespace coppice
