@@ -16,6 +16,19 @@ struct Range {
   using Number = T;
 
   void Add(T value) { Merge({value, value}); }
+  void AddAll(std::span<const T> values) {
+    // Looking for NaN apart leaves plain minimum and maximum instructions.
+    Range all;
+    bool has_nan = false;
+    for (const T value : values) {
+      all = {std::min(all.low, value), std::max(all.high, value)};
+      has_nan |= value != value;
+    }
+    if constexpr (std::is_floating_point_v<T>) {
+      if (has_nan) all.low = all.high = std::numeric_limits<T>::quiet_NaN();
+    }
+    Merge(all);
+  }
   void Merge(const Range& other) {
     // NaN compares false with everything, so once in, it stays.
     const bool is_nan = other.low != other.low;

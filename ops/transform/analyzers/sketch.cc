@@ -1,12 +1,11 @@
 #include "ops/transform/analyzers/sketch.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
+#include "ops/transform/analyzers/radix_sort.h"
 #include "ops/transform/analyzers/state.h"
 
 namespace coppice::transform {
@@ -18,11 +17,7 @@ using Points = Sketch::Points;
 constexpr size_t kLevels = 40;
 constexpr uint32_t kSignBit = 1U << 31U;
 
-uint32_t KeyOf(float value) {
-  // Adding 0 makes the two zeros one.
-  const auto bits = std::bit_cast<uint32_t>(value + 0.0F);
-  return bits ^ (-(bits >> 31U) | kSignBit);
-}
+uint32_t KeyOf(float value) { return SortableBits<uint32_t>(value); }
 uint32_t KeyOf(uint32_t key) { return key; }
 uint32_t KeyOf(const Point& point) { return point.key; }
 
@@ -30,27 +25,11 @@ float ValueOf(uint32_t key) {
   return std::bit_cast<float>(key >= kSignBit ? key ^ kSignBit : ~key);
 }
 
-/// Leaves the sorted items in `sorted`, and `items` in no useful order.
-template <typename List>
-void RadixSort(List& items, List& sorted) {
-  constexpr unsigned kBits = 11;
-  constexpr uint32_t kMask = (1U << kBits) - 1;
+template <typename Item>
+void Sort(std::pmr::vector<Item>& items, std::pmr::vector<Item>& sorted) {
   sorted.resize(items.size());
-  std::array<std::array<uint32_t, kMask + 1>, 3> starts{};
-  for (const auto& item : items) {
-    const uint32_t key = KeyOf(item);
-    ++starts[0][key & kMask];
-    ++starts[1][key >> kBits & kMask];
-    ++starts[2][key >> 2 * kBits];
-  }
-  std::span from(items);
-  std::span to(sorted);
-  for (unsigned digit = 0; digit < starts.size(); ++digit) {
-    auto& next = starts[digit];
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-    for (const auto item : from) to[next[KeyOf(item) >> digit * kBits & kMask]++] = item;
-    std::swap(from, to);
-  }
+  RadixSort<Item>(items, sorted, [](const Item& item) { return KeyOf(item); });
+  items.clear();
 }
 
 /// Adds up the weights of neighbours that are equal.
@@ -157,9 +136,10 @@ void Sketch::Add(float value, double weight) {
 }
 
 void Sketch::SummarizeKeys() {
-  auto& [most, buffer_size, sorted, spare, carry] = *workshop_;
-  RadixSort(keys_, sorted);
-  keys_.clear();
+  std::pmr::vector<uint32_t>& sorted = workshop_->spare_keys;
+  Points& carry = workshop_->carry;
+  const size_t most = workshop_->most_points;
+  Sort(keys_, sorted);
   size_t distinct = 1;
   for (size_t i = 1; i < sorted.size(); ++i) distinct += sorted[i] != sorted[i - 1] ? 1 : 0;
   // With equal weights, the points that thinning would keep are at known places.
@@ -172,8 +152,7 @@ void Sketch::SummarizeKeys() {
 }
 
 void Sketch::SummarizePoints() {
-  RadixSort(points_, workshop_->carry);
-  points_.clear();
+  Sort(points_, workshop_->carry);
   Collapse(workshop_->carry);
   Thin(workshop_->carry, workshop_->most_points);
 }

@@ -21,7 +21,7 @@ namespace coppice::transform {
 class Sketch {
  public:
   struct Point {
-    /// The bits of a float, changed so that they sort as unsigned numbers.
+    /// The value's `SortableBits`.
     uint32_t key;
     double weight;
   };

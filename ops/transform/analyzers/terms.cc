@@ -4,6 +4,7 @@
 
 #include "ops/transform/analyzers/key_table.h"
 #include "ops/transform/analyzers/numbers.h"
+#include "ops/transform/analyzers/radix_sort.h"
 #include "ops/transform/analyzers/state.h"
 
 namespace coppice::transform {
@@ -30,7 +31,7 @@ class TermCounter : public Accumulator {
 
  protected:
   const KeyTable& terms() const { return terms_; }
-  double total(int32_t number) const { return totals_[number]; }
+  const std::vector<double>& totals() const { return totals_; }
 
  private:
   std::span<const int32_t> Insert(const Tensor& terms, RunContext& context) {
@@ -60,29 +61,45 @@ class CountPerKey final : public TermCounter {
   std::vector<Tensor> Finish(RunContext& /*context*/) override {
     const KeyTable::Sorted sorted = terms().Sort();
     std::vector<double> counts;
-    for (const int32_t number : sorted.numbers) counts.push_back(total(number));
+    for (const int32_t number : sorted.numbers) counts.push_back(totals()[number]);
     return {sorted.keys, TensorOf(counts, DType::kInt64, sorted.keys.shape())};
   }
 };
 
-/// A term as it is sorted. Its first bytes, as a number, settle most ties without a look at it.
-struct RankedTerm {
-  RankedTerm(double weight, std::string_view text)
-      : frequency(std::isnan(weight) ? -std::numeric_limits<double>::infinity() : weight),
-        text(text) {
-    for (size_t i = 0; i < sizeof(prefix); ++i)
-      prefix = prefix << 8U | (i < text.size() ? static_cast<uint8_t>(text[i]) : 0U);
-  }
+/// Puts numbers of terms in ascending order of frequency, and equal ones in that of their text.
+void Rank(std::vector<int32_t>& numbers, std::span<const double> frequencies,
+          std::span<const std::string_view> texts) {
+  struct Item {
+    uint32_t key;
+    int32_t number;
+  };
+  std::vector<Item> items(numbers.size());
+  std::vector<Item> sorted(numbers.size());
+  const auto sort_by = [&](const auto& key) {
+    std::ranges::transform(numbers, items.begin(), [&](int32_t n) { return Item{key(n), n}; });
+    RadixSort<Item>(items, sorted, [](Item item) { return item.key; });
+    std::ranges::transform(sorted, numbers.begin(), &Item::number);
+  };
+  const auto first_bytes = [&](int32_t n) {
+    uint32_t bytes = 0;
+    for (size_t i = 0; i < sizeof(bytes); ++i)
+      bytes = bytes << 8U | (i < texts[n].size() ? static_cast<uint8_t>(texts[n][i]) : 0U);
+    return bytes;
+  };
+  const auto frequency = [&](int32_t n) { return SortableBits<uint64_t>(frequencies[n]); };
 
-  bool operator>(const RankedTerm& other) const {
-    if (frequency != other.frequency) return frequency > other.frequency;
-    return prefix != other.prefix ? prefix > other.prefix : text > other.text;
+  // The least significant key comes first. Comparisons are left for terms that start alike.
+  sort_by(first_bytes);
+  for (auto run = sorted.begin(); run != sorted.end();) {
+    const auto end =
+        std::find_if(run, sorted.end(), [&](Item item) { return item.key != run->key; });
+    std::sort(numbers.begin() + (run - sorted.begin()), numbers.begin() + (end - sorted.begin()),
+              [&](int32_t a, int32_t b) { return texts[a] < texts[b]; });
+    run = end;
   }
-
-  double frequency;
-  uint64_t prefix = 0;
-  std::string_view text;
-};
+  sort_by([&](int32_t n) { return static_cast<uint32_t>(frequency(n)); });
+  sort_by([&](int32_t n) { return static_cast<uint32_t>(frequency(n) >> 32U); });
+}
 
 class Vocabulary final : public TermCounter {
  public:
@@ -96,24 +113,24 @@ class Vocabulary final : public TermCounter {
   }
 
   std::vector<Tensor> Finish(RunContext& /*context*/) override {
-    const Tensor texts = terms().Texts();
-    std::vector<RankedTerm> ranked;
-    ranked.reserve(terms().size());
-    for (int32_t number = 0; number < terms().size(); ++number) {
-      const RankedTerm term(total(number), texts.values<std::string_view>()[number]);
-      if (term.frequency >= threshold_ && IsOneLine(term.text)) ranked.push_back(term);
+    const Tensor all = terms().Texts();
+    const auto texts = all.values<std::string_view>();
+    std::vector<double> frequencies = totals();
+    std::vector<int32_t> numbers;
+    for (int32_t n = 0; n < terms().size(); ++n) {
+      if (std::isnan(frequencies[n])) frequencies[n] = kLowest;
+      if (frequencies[n] >= threshold_ && IsOneLine(texts[n])) numbers.push_back(n);
     }
-    if (std::ssize(ranked) > top_k_) {
-      std::nth_element(ranked.begin(), ranked.begin() + top_k_, ranked.end(), std::greater());
-      ranked.erase(ranked.begin() + top_k_, ranked.end());
-    }
-    std::sort(ranked.begin(), ranked.end(), std::greater());
-    std::vector<std::string_view> lines(std::max<size_t>(ranked.size(), 1), placeholder_);
-    std::ranges::transform(ranked, lines.begin(), &RankedTerm::text);
+    if (numbers.empty()) return {Tensor::Of({placeholder_})};
+    Rank(numbers, frequencies, texts);
+    std::vector<std::string_view> lines(std::min(std::ssize(numbers), top_k_));
+    for (size_t i = 0; i < lines.size(); ++i) lines[i] = texts[numbers[numbers.size() - 1 - i]];
     return {Tensor::Of(lines)};
   }
 
  private:
+  static constexpr double kLowest = -std::numeric_limits<double>::infinity();
+
   static bool IsOneLine(std::string_view text) {
     return !text.empty() &&
            std::ranges::none_of(text, [](char byte) { return byte == '\n' || byte == '\r'; });
@@ -122,7 +139,7 @@ class Vocabulary final : public TermCounter {
   /// tf.Transform's term for a vocabulary that would be empty.
   std::string_view placeholder_;
   int64_t top_k_ = std::numeric_limits<int64_t>::max();
-  double threshold_ = -std::numeric_limits<double>::infinity();
+  double threshold_ = kLowest;
 };
 
 void TermShapes(const NodeInfo& node, std::span<ValueType> outputs) {

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "ops/transform/analyzers/statistic.h"
 
 namespace coppice::transform {
@@ -7,6 +9,14 @@ struct FloatSum {
   using Number = double;
 
   void Add(double value) { sum.Add(value); }
+  void AddAll(std::span<const double> values) {
+    // A short run loses next to nothing in plain addition, which is several times faster.
+    constexpr size_t kRun = 16;
+    for (size_t first = 0; first < values.size(); first += kRun) {
+      const auto run = values.subspan(first, std::min(kRun, values.size() - first));
+      sum.Add(std::accumulate(run.begin(), run.end(), 0.0));
+    }
+  }
   void Merge(const FloatSum& other) { sum.Add(other.sum); }
   bool IsValid() const { return std::isfinite(sum.low); }
   double Result(DType /*dtype*/) const { return sum.value(); }

@@ -91,6 +91,7 @@ int64_t DropRepeats(const Context& context, Documents& documents,
   int64_t kept = 0;
   for (auto& [row, begin, end] : documents) {
     for (int64_t i = std::exchange(begin, kept); i < end; ++i) {
+      if (i % 1024 == 1023) context.CheckInterrupt();
       if (std::exchange(last_row[index.Insert(items[i])], row) != row) items[kept++] = items[i];
     }
     end = kept;

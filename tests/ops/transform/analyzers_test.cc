@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "tests/ops/transform/fitting.h"
 
@@ -269,6 +271,29 @@ TEST(Analyzers, KeepToTheLimits) {
   EXPECT_TRUE(refused(OneOp("tft.quantiles", matrix,
                             R"("num_buckets": 2, "epsilon": 0.1, "reduce_instance_dims": false)"),
                       {{{"x", Tensor(DType::kFloat32, {1000, 1000})}}}, "max_run_bytes"));
+}
+
+TEST(Vocabulary, OrdersByWeightAndThenByBytes) {
+  std::mt19937 random(6);
+  const auto words = Drawn(20'000, [&] {
+    std::string word(1 + random() % 7, 'a');
+    for (char& byte : word) byte = "\0a\xFF"[random() % 3];
+    return word;
+  });
+  // Some sums differ only in their low bits, and some are negative.
+  const auto weights = Drawn(20'000, [&] { return std::array{-1.0, 1.0, 0x1p-30}[random() % 3]; });
+  std::map<std::string, double> totals;
+  for (size_t i = 0; i < words.size(); ++i) totals[words[i]] += weights[i];
+  std::set<std::pair<double, std::string>, std::greater<>> ranked;
+  for (const auto& [word, total] : totals) ranked.emplace(total, word);
+  auto next = ranked.begin();
+  const auto want = Drawn(std::ssize(ranked), [&] { return next++->second; });
+
+  const Graph graph =
+      GraphOf(fmt::format(R"("x": {{{}}}, "w": {{"dtype": "float64", "shape": [-1]}})", kStrings),
+              R"({"name": "y", "op": "tft.vocabulary", "inputs": ["x", "w"]})", R"("y": "y")");
+  const Batches batches = Split({{"x", Tensor::Of(words)}, {"w", Tensor::Of(weights)}}, random);
+  EXPECT_EQ(Result(FitInShards(graph, batches, random)), Tensor::Of(want));
 }
 
 /// How far the worst boundary is from its rank, as a share of the total weight.

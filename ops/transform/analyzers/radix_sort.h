@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+
+namespace coppice::transform {
+
+/// The bits of a float that is not NaN, changed so that they sort as unsigned numbers.
+template <typename Bits, typename Float>
+Bits SortableBits(Float value) {
+  constexpr unsigned kSign = 8 * sizeof(Bits) - 1;
+  // Adding 0 makes the two zeros one.
+  const auto bits = std::bit_cast<Bits>(value + Float{0});
+  return bits ^ (-(bits >> kSign) | Bits{1} << kSign);
+}
+
+/// Sorts `from` into `to`, stably, by the 32 bits of `key(item)`. It leaves `from` in no useful
+/// order. Both have the same size, which is below 2^32.
+template <typename Item, typename Key>
+void RadixSort(std::span<Item> from, std::span<Item> to, const Key& key) {
+  constexpr unsigned kBits = 11;
+  constexpr uint32_t kMask = (1U << kBits) - 1;
+  std::array<std::array<uint32_t, kMask + 1>, 3> starts{};
+  for (const Item& item : from) {
+    const uint32_t bits = key(item);
+    ++starts[0][bits & kMask];
+    ++starts[1][bits >> kBits & kMask];
+    ++starts[2][bits >> 2 * kBits];
+  }
+  for (unsigned digit = 0; digit < starts.size(); ++digit) {
+    auto& next = starts[digit];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+    for (const Item item : from) to[next[key(item) >> digit * kBits & kMask]++] = item;
+    std::swap(from, to);
+  }
+}
+
+}  // namespace coppice::transform
