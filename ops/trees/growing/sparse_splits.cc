@@ -82,13 +82,12 @@ bool ScanDimension(std::span<const Cell> cells, int64_t missing_bucket, Gradient
     cells = cells.first(cells.size() - 1);
   }
   bool changed = false;
-  GradientPair<float> left{};
+  GradientPair<float> up_to{};
   for (const Cell& cell : cells) {
-    left += cell.sum;
-    const GradientPair<float> right = total - left;
-    changed |= TrySplit(cell.bucket, SplitKind::kDefaultRight, left, right, penalty, best);
-    changed |= TrySplit(cell.bucket, SplitKind::kDefaultLeft, left + missing, right - missing,
-                        penalty, best);
+    up_to += cell.sum;
+    const GradientPair<float> left = up_to + missing;
+    changed |= TrySplit(cell.bucket, SplitKind::kDefaultRight, up_to, total - up_to, penalty, best);
+    changed |= TrySplit(cell.bucket, SplitKind::kDefaultLeft, left, total - left, penalty, best);
   }
   return changed;
 }

@@ -26,7 +26,6 @@ std::span<WeightedValue> Weigh(std::span<const float> values, std::span<const fl
 void MakeSummaries(Context& context) {
   const int features = context.output_count();
   const Tensor& weights = context.input(features);
-  RequireRank(weights.shape(), 1, "example_weights");
   RequireRank(context.input(features + 1).shape(), 0, "epsilon");
   const float epsilon = context.input(features + 1).item<float>();
   if (features == 0) return;
