@@ -85,9 +85,9 @@ bool ScanDimension(std::span<const Cell> cells, int64_t missing_bucket, Gradient
   GradientPair<float> up_to{};
   for (const Cell& cell : cells) {
     up_to += cell.sum;
-    const GradientPair<float> left = up_to + missing;
     changed |= TrySplit(cell.bucket, SplitKind::kDefaultRight, up_to, total - up_to, penalty, best);
-    changed |= TrySplit(cell.bucket, SplitKind::kDefaultLeft, left, total - left, penalty, best);
+    changed |= TrySplit(cell.bucket, SplitKind::kDefaultLeft, up_to + missing,
+                        total - missing - up_to, penalty, best);
   }
   return changed;
 }
