@@ -47,8 +47,8 @@ const uint64_t* FeatureHashes(const RunContext& context, const Tensor& features,
   return hashes.data();
 }
 
-const std::string_view* FeatureTexts(const RunContext& context, const Tensor& features) {
-  if (features.dtype() == DType::kString) return features.values<std::string_view>().data();
+std::span<const std::string_view> FeatureTexts(const RunContext& context, const Tensor& features) {
+  if (features.dtype() == DType::kString) return features.values<std::string_view>();
   constexpr int64_t kLongestNumber = 20;
   const auto texts = context.Scratch<std::string_view>(features.size());
   char* next = context.Scratch<char>(features.size() * kLongestNumber).data();
@@ -58,7 +58,7 @@ const std::string_view* FeatureTexts(const RunContext& context, const Tensor& fe
     *text++ = {next, end};
     next = end;
   }
-  return texts.data();
+  return texts;
 }
 
 /// Splits that start at 0, with the rest left to fill.
@@ -125,15 +125,17 @@ void Crosses::ForEach(const Visit& visit) const {
     for (int64_t cross = splits_[row]; cross < splits_[row + 1]; ++cross) {
       if ((cross + 1) % kCrossesPerCheck == 0) context_.CheckInterrupt();
       visit(cross, chosen);
-      for (size_t c = chosen.size(); c-- > 0 && ++chosen[c] == columns_[c].splits[row + 1];)
+      for (size_t c = chosen.size(); c-- > 0;) {
+        if (++chosen[c] < columns_[c].splits[row + 1]) break;
         chosen[c] = columns_[c].splits[row];
+      }
     }
   }
 }
 
 void Crosses::Join(int output, std::string_view separator) const {
   const auto joined = context_.Allocate<std::string_view>(output, {splits_.back()});
-  const auto texts = context_.Scratch<const std::string_view*>(std::ssize(columns_));
+  const auto texts = context_.Scratch<std::span<const std::string_view>>(std::ssize(columns_));
   for (size_t c = 0; c < texts.size(); ++c)
     texts[c] = FeatureTexts(context_, *columns_[c].features);
   ForEach([&](int64_t cross, std::span<const int64_t> chosen) {
