@@ -15,7 +15,7 @@ constexpr auto kAbs = []<typename T>(T x) -> T {
     return std::abs(x);
   }
 };
-constexpr auto kSign = []<typename T>(T x) -> T { return x != x ? x : T(x > 0) - T(x < 0); };
+constexpr auto kSign = []<typename T>(T x) -> T { return IsNan(x) ? x : T(x > 0) - T(x < 0); };
 constexpr auto kSquare = [](auto x) { return kTimes(x, x); };
 
 constexpr auto kPow = []<typename T>(T base, T exponent) -> T {

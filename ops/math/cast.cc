@@ -1,4 +1,5 @@
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include "ops/common/rules.h"
@@ -49,7 +50,7 @@ struct Truncate {
   To operator()(From x) const {
     using Bits = std::conditional_t<sizeof(From) == 8, uint64_t, uint32_t>;
     constexpr Bits kKept = ~Bits{0} << (kDigits<From> - kDigits<To>);
-    return static_cast<To>(x != x ? x : std::bit_cast<From>(std::bit_cast<Bits>(x) & kKept));
+    return static_cast<To>(std::isnan(x) ? x : std::bit_cast<From>(std::bit_cast<Bits>(x) & kKept));
   }
 };
 

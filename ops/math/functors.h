@@ -9,6 +9,11 @@ namespace coppice {
 
 // The arithmetic that several ops share. Integers wrap, and NaN spreads.
 
+template <typename T>
+constexpr bool IsNan(T x) {
+  return std::floating_point<T> && x != x;  // NOLINT(misc-redundant-expression)
+}
+
 /// The value in a type whose overflow is defined.
 template <typename T>
 constexpr auto Wrapping(T x) {
@@ -26,11 +31,11 @@ inline constexpr auto kNegate = []<typename T>(T x) -> T { return -Wrapping(x); 
 
 inline constexpr auto kLarger = []<typename T>(T x, T y) -> T {
   const T larger = x < y ? y : x;
-  return y != y ? y : larger;
+  return IsNan(y) ? y : larger;
 };
 inline constexpr auto kSmaller = []<typename T>(T x, T y) -> T {
   const T smaller = y < x ? y : x;
-  return y != y ? y : smaller;
+  return IsNan(y) ? y : smaller;
 };
 
 inline constexpr auto kBoth = [](bool x, bool y) -> bool { return x & y; };

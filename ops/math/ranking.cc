@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "ops/math/axis.h"
+#include "ops/math/functors.h"
 #include "ops/math/types.h"
 
 namespace coppice {
@@ -76,9 +77,7 @@ void Rank(const T* row, std::span<int64_t> order, int64_t k) {
   std::partial_sort(order.begin(), order.begin() + k, order.end(), [row](int64_t a, int64_t b) {
     if (row[a] > row[b]) return true;
     if (row[a] < row[b]) return false;
-    const bool a_is_nan = row[a] != row[a];
-    const bool b_is_nan = row[b] != row[b];
-    return a_is_nan == b_is_nan ? a < b : b_is_nan;
+    return IsNan(row[a]) == IsNan(row[b]) ? a < b : IsNan(row[b]);
   });
 }
 
