@@ -17,17 +17,24 @@ using Position = LaneLayout::Position;
 
 #if HWY_TARGET == HWY_SCALAR
 
-void FindWays(const LaneLayout& layout, const Position* group, size_t lane, const uint8_t* row,
-              uint8_t* ways) {
-  size_t way = 0;
+constexpr size_t kLanes = 8;
+
+HWY_INLINE void FindWays(const LaneLayout& layout, const Position* group, size_t lane,
+                         const uint8_t* row, uint8_t* ways) {
+  std::array<size_t, kLanes> way{};
   for (size_t width = 1; width < size_t{1} << layout.depth; width *= 2) {
-    const Position& position = group[width - 1 + way];
-    way += width * static_cast<size_t>(row[position.channels[lane]] > position.levels[lane]);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kLanes; ++i) {
+      const Position& at = group[width - 1 + way[i]];
+      way[i] += width & -static_cast<size_t>(row[at.channels[lane + i]] > at.levels[lane + i]);
+    }
   }
-  *ways = static_cast<uint8_t>(way);
+  std::ranges::copy(way, ways);
 }
 
 #else
+
+constexpr size_t kLanes = hn::MaxLanes(ByteTag());
 
 using Turns = std::array<hn::Mask<ByteTag>, CompleteTree::kMaxDepth>;
 
@@ -75,7 +82,7 @@ void FindAllWays(const LaneLayout& layout, const uint8_t* row, uint8_t* ways) {
   constexpr size_t kGroup = LaneLayout::kGroup;
   const size_t group_size = (size_t{1} << layout.depth) - 1;
   const size_t trees = layout.order.trees().size();
-  for (size_t place = 0; place < trees; place += hn::Lanes(ByteTag())) {
+  for (size_t place = 0; place < trees; place += kLanes) {
     FindWays(layout, layout.positions.data() + place / kGroup * group_size, place % kGroup, row,
              ways + place);
   }

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "ops/trees/forest/flat_forest.h"
+#include "ops/trees/forest/block_layout.h"
 #include "tests/ops/forest/random_forest.h"
 
 namespace coppice {
@@ -8,6 +8,25 @@ namespace {
 
 Tensor RunForest(const Session& session, const Tensor& rows) {
   return session.Run("", {{"features", rows}}).at("out").tensor;
+}
+
+/// The block kernel must be right even where the op would not choose it.
+void ExpectFirstBlock(const FlatForest& forest, const Tensor& rows, std::span<const float> want) {
+  const Channels channels(forest, rows.dtype());
+  if (std::isinf(BlockLayout::Nanoseconds(forest, channels))) return;
+  const BlockLayout layout(forest, channels);
+  ForEachSimdTarget([&] {
+    const int64_t size = BlockLayout::Rows();
+    AlignedVector<uint64_t> conditions(layout.condition_count * size / 64);
+    AlignedVector<uint64_t> masks(layout.mask_count * size / 64);
+    AlignedVector<float> sums(forest.output_count() * size);
+    const BlockScratch scratch = {conditions.data(), masks.data(), sums.data()};
+    FindConditions(channels, layout, {rows.data(), rows.dim(1), 1}, 0, size, scratch);
+    AddTrees(layout, scratch);
+    for (int64_t i = 0; i < std::ssize(sums); ++i)
+      ASSERT_EQ(forest.base()[i / size] + sums[i],
+                want[i % size * forest.output_count() + i / size]);
+  });
 }
 
 template <typename T>
@@ -30,6 +49,7 @@ void ExpectPlainWalk(const ForestKind& kind) {
   }
   const Tensor want = Tensor::Of(margins, {kRows, kind.outputs});
   const std::vector<Tensor> arrays = EncodeForest(forest);
+  ExpectFirstBlock(FlatForest(arrays), rows, margins);
   const Session margin(ForestGraph("ForestMargin", arrays, kDTypeOf<T>));
   const Session leaves(ForestGraph("ForestLeaves", arrays, kDTypeOf<T>));
   ForEachSimdTarget([&] {
@@ -70,6 +90,11 @@ INSTANTIATE_TEST_SUITE_P(
         ForestKind{.name = "ZeroIsMissing", .zeros = 50},
         ForestKind{.name = "FewSets", .sets = 4, .zeros = 10},
         ForestKind{.name = "ManySets", .trees = 130, .features = 3, .sets = 90, .zeros = 30},
+        ForestKind{.name = "HugeCategories",
+                   .features = 3,
+                   .sets = 50,
+                   .zeros = 30,
+                   .huge_categories = true},
         ForestKind{.name = "ClassPerTree", .trees = 100, .outputs = 5},
         ForestKind{.name = "VectorLeaves", .outputs = 4, .leaf_width = 3},
         ForestKind{

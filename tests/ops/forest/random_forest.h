@@ -26,6 +26,7 @@ struct ForestKind {
   /// The percentages of splits that test a set, and that take zero as missing.
   int sets = 0;
   int zeros = 0;
+  bool huge_categories = false;
 };
 
 /// Seeded forests, and rows that fall on and beside their thresholds. Leaves are multiples of 1/8,
@@ -63,7 +64,10 @@ class RandomForest {
   int Below(int64_t bound) { return static_cast<int>(random_() % bound); }
   float Eighths() { return static_cast<float>(Below(8001) - 4000) / 8; }
   double Threshold() { return values_[Below(std::ssize(values_))]; }
-  int32_t Category() { return Below(8) == 0 ? INT32_MAX >> Below(24) : Below(12); }
+  int32_t Category() {
+    if (Below(8) != 0) return Below(12);
+    return kind_.huge_categories ? INT32_MAX >> Below(24) : Below(60);
+  }
 
   void MakeSplit(TreeNode& node) {
     const bool is_set = Below(100) < kind_.sets;
