@@ -83,9 +83,14 @@ void Histogram(Context& context) {
   const int64_t tables = values.size() > kBlockSize ? context.workers() : 1;
   const auto counts = context.Scratch<int64_t>(tables * count);
   std::ranges::fill(counts, 0);
-  context.ForEachBlock(values.size(), kBlockSize, [&](Block block) {
-    Count(values, block, edges, find, counts.subspan(block.worker * count, count));
-  });
+  if (count == 1) {
+    // TensorFlow does not look at the values then, so NaN counts too.
+    counts[0] = values.size();
+  } else {
+    context.ForEachBlock(values.size(), kBlockSize, [&](Block block) {
+      Count(values, block, edges, find, counts.subspan(block.worker * count, count));
+    });
+  }
   for (int64_t i = count; i < std::ssize(counts); ++i) counts[i % count] += counts[i];
   Tensor& out = context.Allocate(0, {count});
   Dispatch(IndexTypes(), out.dtype(), [&]<typename Out>() {

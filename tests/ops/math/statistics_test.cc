@@ -107,6 +107,8 @@ TEST(Histogram, CountsLargeInputs) {
   }
   Tensor spoiled(DType::kFloat32, {5000});
   spoiled.mutable_values<float>()[1234] = kNan;
+  EXPECT_EQ(Apply("HistogramFixedWidth", {spoiled, Tensor::Of({0.F, 1.F}), Tensor::Scalar(1)}),
+            Tensor::Of({5000}));
   ForEachSimdTarget([&] {
     EXPECT_TRUE(Fails(
         [&] { Apply("HistogramFixedWidth", {spoiled, Tensor::Of({0.F, 1.F}), Tensor::Scalar(4)}); },
