@@ -22,7 +22,7 @@ struct Range {
     bool has_nan = false;
     for (const T value : values) {
       all = {std::min(all.low, value), std::max(all.high, value)};
-      has_nan |= value != value;
+      has_nan |= IsNan(value);
     }
     if constexpr (std::is_floating_point_v<T>) {
       if (has_nan) all.low = all.high = std::numeric_limits<T>::quiet_NaN();
@@ -31,7 +31,7 @@ struct Range {
   }
   void Merge(const Range& other) {
     // NaN compares false with everything, so once in, it stays.
-    const bool is_nan = other.low != other.low;
+    const bool is_nan = IsNan(other.low);
     low = other.low < low || is_nan ? other.low : low;
     high = other.high > high || is_nan ? other.high : high;
   }

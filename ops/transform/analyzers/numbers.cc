@@ -22,7 +22,7 @@ T Narrow(Number number) {
     using Range = std::numeric_limits<T>;
     if (number >= static_cast<Number>(Range::max())) return Range::max();
     if (number <= static_cast<Number>(Range::min())) return Range::min();
-    if (number != number) return 0;
+    if (IsNan(number)) return 0;
   }
   return static_cast<T>(number);
 }

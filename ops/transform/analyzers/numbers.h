@@ -11,6 +11,9 @@ namespace coppice::transform {
 /// Holds every integer type, and any sum of them that a dataset can reach.
 using Int128 = __int128_t;
 
+inline bool IsNan(double number) { return std::isnan(number); }
+inline bool IsNan(Int128 /*number*/) { return false; }
+
 /// A sum that keeps what rounding drops, so that its error does not grow with its length.
 struct CompensatedSum {
   void Add(double term) {

@@ -61,6 +61,7 @@ class CountPerKey final : public TermCounter {
   std::vector<Tensor> Finish(RunContext& /*context*/) override {
     const KeyTable::Sorted sorted = terms().Sort();
     std::vector<double> counts;
+    counts.reserve(sorted.numbers.size());
     for (const int32_t number : sorted.numbers) counts.push_back(totals()[number]);
     return {sorted.keys, TensorOf(counts, DType::kInt64, sorted.keys.shape())};
   }
