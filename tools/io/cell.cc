@@ -117,6 +117,17 @@ bool ParseCell(std::string_view cell, const CellFormat& format, Tensor& column, 
   });
 }
 
+template <typename T>
+T ParseNumber(std::string_view text) {
+  const std::optional<T> number = text.empty() ? std::nullopt : Parse<T>(text, {});
+  if (!number) Fail("expected a number of type {}, got {}", kDTypeOf<T>, Quote(text));
+  return *number;
+}
+template float ParseNumber(std::string_view);
+template double ParseNumber(std::string_view);
+template int32_t ParseNumber(std::string_view);
+template uint32_t ParseNumber(std::string_view);
+
 std::string ExplainBadCell(std::string_view cell, const CellFormat& format, DType dtype) {
   if (format.IsMissing(cell, dtype))
     return fmt::format("the value is missing, and {} has no way to say so", dtype);

@@ -23,6 +23,10 @@ struct CellFormat {
 /// A missing float is NaN and a missing string is empty. A string only borrows the cell.
 bool ParseCell(std::string_view cell, const CellFormat& format, Tensor& column, int64_t position);
 
+/// A number in a model's file, of type float, double, int32_t or uint32_t.
+template <typename T>
+T ParseNumber(std::string_view text);
+
 /// Says why `ParseCell` refused a cell, and what might help.
 std::string ExplainBadCell(std::string_view cell, const CellFormat& format, DType dtype);
 

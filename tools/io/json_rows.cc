@@ -57,22 +57,6 @@ class ObjectScanner {
   bool is_whole_ = false;
 };
 
-/// Python writes NaN and Infinity bare, which JSON does not allow; in quotes they are read as
-/// numbers.
-std::string QuoteNonFinite(std::string_view text) {
-  std::string quoted;
-  for (bool in_string = false; !text.empty();) {
-    size_t size = in_string && text[0] == '\\' ? 2 : 1;
-    if (text[0] == '"') in_string = !in_string;
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"})
-      size = !in_string && text.starts_with(word) ? word.size() : size;
-    quoted +=
-        size > 2 ? fmt::format("\"{}\"", text.substr(0, size)) : std::string(text.substr(0, size));
-    text.remove_prefix(std::min(size, text.size()));
-  }
-  return quoted;
-}
-
 dom::object ParseObject(dom::parser& parser, std::string_view text) {
   dom::object object;
   if (parser.parse(text.data(), text.size()).get(object) == simdjson::SUCCESS) return object;

@@ -41,6 +41,10 @@ std::string Join(const List& list, std::string_view separator, const Format& for
   return text;
 }
 
+/// Python and XGBoost write NaN and Infinity bare, which JSON does not allow. This puts them in
+/// quotes, where they are read as numbers.
+std::string QuoteNonFinite(std::string_view text);
+
 std::string DecodeBase64(std::string_view text);
 
 }  // namespace coppice

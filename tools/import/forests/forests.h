@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
+#include "ops/trees/forest/forest.h"
 #include "tools/import/import.h"
 
 namespace coppice {
@@ -9,5 +11,14 @@ namespace coppice {
 /// `is_binary` means UBJSON.
 Graph ImportXgboost(std::string_view bytes, bool is_binary, const ImportOptions& options);
 Graph ImportLightgbm(std::string_view text, const ImportOptions& options);
+
+/// Copies a tree from its root down, so that parents come first and unreached nodes are left out.
+/// `read` gives the node that the source knows by a number, with its children's numbers in `left`
+/// and `right`, and appends its values. The source has at most `size` nodes.
+Tree CopyTree(int64_t size,
+              const std::function<TreeNode(int32_t number, std::vector<float>& values)>& read);
+
+/// How many of a model's boosting rounds to use, given --trees and the model's own preference.
+int64_t RoundsToUse(int64_t rounds, int64_t preferred, const ImportOptions& options);
 
 }  // namespace coppice
