@@ -125,14 +125,16 @@ void PostPrune(const RunContext& context, int64_t logits, EnsembleTree& tree, Tr
   tree = std::move(kept);
 }
 
-/// Checks that the last tree could take every proposal.
+/// Checks that the ensemble could take every proposal and then a new tree.
 void RequireRoom(const Ensemble& ensemble, int64_t proposals, int64_t logits, int64_t limit) {
-  const int64_t old_nodes = ensemble.trees.empty() ? 0 : std::ssize(*ensemble.trees.back());
-  const int64_t nodes = old_nodes + 2 * proposals + 1;
+  int64_t nodes = 2 * proposals + 1;
+  for (const auto& tree : ensemble.trees) nodes += std::ssize(*tree);
+  for (const auto& growth : ensemble.tree_growth) nodes += std::ssize(growth->pruned_nodes);
   const int64_t room_for_logits = limit / nodes - int64_t{sizeof(EnsembleNode)};
-  if (logits > room_for_logits / int64_t{sizeof(float)} || nodes > INT32_MAX)
-    FailLimit(fmt::format("a tree of {} nodes and {} logits", nodes, logits), "max_run_bytes",
+  if (logits > room_for_logits / int64_t{sizeof(float)} || nodes > INT32_MAX) {
+    FailLimit(fmt::format("an ensemble of {} nodes and {} logits", nodes, logits), "max_run_bytes",
               limit);
+  }
 }
 
 }  // namespace

@@ -25,8 +25,13 @@ void Search(std::span<const float> boundaries, const float* values, int32_t* buc
     const size_t half = left / 2;
     const float* probes = &boundaries[half - 1];
 #pragma GCC unroll 8
-    for (int i = 0; i < Count; ++i) found[i] += half & -size_t{probes[found[i]] < values[i]};
+    for (int i = 0; i < Count; ++i) {
+      found[i] += half & -size_t{probes[found[i]] < values[i]};
+      // Keeps g++ from packing the positions into vectors, which it must unpack for every load.
+      asm("" : "+r"(found[i]));
+    }
   }
+#pragma GCC unroll 8
   for (int i = 0; i < Count; ++i) buckets[i] = static_cast<int32_t>(found[i]);
 }
 
