@@ -10,9 +10,12 @@ namespace {
 void JoinInputs(const Context& context, int count, int axis, Tensor& output) {
   if (output.size() == 0) return;
   const auto sources = context.Scratch<Columns>(count);
-  for (int i = 0; i < count; ++i)
-    sources[i] = {context.input(i).data(), BytesFrom(context.input(i), axis)};
-  JoinColumns(context, sources, CountBefore(output, axis), output);
+  size_t used = 0;
+  for (int i = 0; i < count; ++i) {
+    const Tensor& input = context.input(i);
+    if (input.size() > 0) sources[used++] = {input.data(), BytesFrom(input, axis)};
+  }
+  JoinColumns(context, sources.first(used), CountBefore(output, axis), output);
 }
 
 void RequireJoinable(const Shape& a, const Shape& b, int axis) {
