@@ -94,8 +94,8 @@ Replacement FuseColumns(Rewriter& rewriter, const NodeInfo& node) {
   }
   // With no step to save, the node stays as other fusions know it.
   if (std::equal(sources.begin(), sources.end(), InputsOf(node).begin())) return std::nullopt;
-  const auto joined = rewriter.AddAll("JoinRows", std::move(sources), {{"T", result.dtype}},
-                                      {std::make_shared<const RowLayout>(std::move(layout))});
+  auto joined = rewriter.AddAll("JoinRows", std::move(sources), {{"T", result.dtype}},
+                                {std::make_shared<const RowLayout>(std::move(layout))});
   // A look-up that was to run for the sake of its errors hands that duty on.
   for (const Output lookup : lookups) {
     if (std::exchange(rewriter.program().nodes[lookup.node].kept, false)) rewriter.Keep(joined);

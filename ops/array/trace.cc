@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ops/array/sized.h"
 #include "ops/array/window.h"
 #include "ops/common/rules.h"
 
@@ -83,8 +84,8 @@ class Tracer {
     const std::optional<Window> window = KnownWindow(node, node.input(0).shape);
     if (!window || window->axes[0].begin == kNotKnown) return {};
     const auto [begin, step, count, is_whole] = window->axes[0];
-    std::vector<int64_t> positions;
-    for (int64_t i = 0; i < count; ++i) positions.push_back(begin + i * step);
+    std::vector<int64_t> positions(std::max<int64_t>(count, 0));
+    for (int64_t i = 0; i < count; ++i) positions[i] = begin + i * step;
     return Picked(node, positions);
   }
 
@@ -101,20 +102,25 @@ class Tracer {
   int visits_ = 0;
 };
 
-/// The input from which a node's outputs have their number of rows.
-std::optional<Output> InputWithSameRows(const NodeInfo& node) {
-  const std::vector<Output>& inputs = InputsOf(node);
+Output FindRowSource(const Program& program, Output output, int& visits) {
+  if (++visits > kMostVisits) return output;
+  const NodeInfo node(program, program.nodes[output.node]);
+  const auto source_of = [&](int input) {
+    return FindRowSource(program, InputsOf(node)[input], visits);
+  };
+  if (node.op() == "ReshapeRows" || node.op() == "FillRows") return source_of(kRowsInput);
   if (node.typed().def->op.shape == SameShape && node.input(0).layout == Layout::kDense)
-    return inputs[0];
-  if (!node.typed().by_row) return std::nullopt;
-  // Of two inputs with rows, either might have a single one that is broadcast.
-  std::optional<Output> only;
+    return source_of(0);
+  if (!node.typed().by_row) return output;
+  // Of two inputs with different sources, either might have a single row that is broadcast.
+  std::optional<Output> common;
   for (int i = 0; i < node.input_count(); ++i) {
     if (!node.by_row(i)) continue;
-    if (only && *only != inputs[i]) return std::nullopt;
-    only = inputs[i];
+    const Output source = source_of(i);
+    if (common.value_or(source) != source) return output;
+    common = source;
   }
-  return only;
+  return common.value_or(output);
 }
 
 }  // namespace
@@ -128,12 +134,8 @@ std::optional<Traced> TraceIndices(const NodeInfo& node, int output) {
 }
 
 Output RowSource(const Program& program, Output output) {
-  for (int visits = 0; visits < kMostVisits; ++visits) {
-    const auto earlier = InputWithSameRows(NodeInfo(program, program.nodes[output.node]));
-    if (!earlier) break;
-    output = *earlier;
-  }
-  return output;
+  int visits = 0;
+  return FindRowSource(program, output, visits);
 }
 
 }  // namespace coppice

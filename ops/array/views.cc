@@ -106,19 +106,26 @@ Replacement CollapseViews(Rewriter& rewriter, const NodeInfo& node) {
   return {{ReshapeTo(rewriter, source, shape)}};
 }
 
-/// A reshape to the rows that the input has anyway needs no other tensor to tell them.
+/// A reshape in which one size is the input's own number of rows can leave that size as -1.
 Replacement ReshapeOwnRows(Rewriter& rewriter, const NodeInfo& node) {
   const Program& program = node.program();
   const std::vector<Output>& inputs = InputsOf(node);
   const Shape& input = node.input(0).shape;
   const int64_t row = input.rank() < 1 ? Shape::kUnknown : input.From(1).elements();
-  if (row <= 0 || RowSource(program, inputs[0]) != RowSource(program, inputs[kRowsInput]))
+  auto sizes = TraceIndices(program, inputs[1]);
+  if (row <= 0 || !sizes || node.input(1).shape.rank() != 1) return std::nullopt;
+  if (node.input_count() > kRowsInput) sizes->front() = {kNotKnown, inputs[kRowsInput], 0};
+
+  const auto rows = std::ranges::find(*sizes, kNotKnown, &TracedIndex::value);
+  if (std::ranges::count(*sizes, kNotKnown, &TracedIndex::value) != 1 || rows->axis != 0 ||
+      RowSource(program, rows->tensor) != RowSource(program, inputs[0]))
     return std::nullopt;
-  const Shape rest = node.output(0).shape.From(1);
-  if (!IsSettledByCount(rest)) return std::nullopt;
-  Shape shape = {Shape::kUnknown};
-  for (const int64_t size : rest) shape.push_back(size < 0 ? row / ProductOfKnown(rest) : size);
-  if (shape.From(1).elements() != row) return std::nullopt;
+  const int64_t given = ProductOfKnown(node.output(0).shape);
+  if (given == 0) return std::nullopt;
+  Shape shape;
+  for (const TracedIndex& size : *sizes)
+    shape.push_back(size.value == -1 ? row / given : std::max(size.value, Shape::kUnknown));
+  if (ProductOfKnown(shape) != row) return std::nullopt;
   return {{ReshapeTo(rewriter, inputs[0], shape)}};
 }
 
@@ -137,7 +144,8 @@ Output SkipViews(const Program& program, Output output) {
 
 void RegisterViews(Registry& registry) {
   for (const std::string_view op : kMayBeViews) registry.AddFusion(op, CollapseViews);
-  registry.AddFusion("ReshapeRows", ReshapeOwnRows);
+  for (const std::string_view op : {"Reshape", "ReshapeRows"})
+    registry.AddFusion(op, ReshapeOwnRows);
 }
 
 }  // namespace coppice

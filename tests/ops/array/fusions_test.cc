@@ -107,6 +107,13 @@ TEST_F(Fusions, ReshapeToOwnRowsNeedsNoShape) {
   EXPECT_TRUE(IsByRow());
 }
 
+TEST_F(Fusions, OwnRowsMayGoToAnyAxis) {
+  const auto x = Input({-1});
+  const auto doubled = Node("AddV2", {x, Node("ZerosLike", {x})});
+  Node("Reshape", {doubled, Node("Pack", {Int(-1), SizeOf(x, 0)})});
+  EXPECT_EQ(Steps(), (Ops{"ZerosLike", "AddV2", "Reshape"}));
+}
+
 TEST_F(Fusions, ReshapeToOtherRowsStillChecksThem) {
   const auto x = Input({-1, 1, 2});
   const auto y = Input({-1});
