@@ -12,6 +12,10 @@ namespace {
 
 /// How many keys are found before their values are fetched.
 constexpr int64_t kGroup = 128;
+/// A table that fits in the cache gets room for several times its keys, as a collision costs a
+/// mispredicted branch.
+constexpr int64_t kSpread = 4;
+constexpr int64_t kMostSpread = 16'000;
 /// The most that an entry takes, apart from text.
 constexpr int64_t kEntryBytes = 128;
 
@@ -56,7 +60,8 @@ void Table::Insert(const Tensor& keys, const Tensor& values, OnConflict on_confl
   const bool by_string = key_type_ == DType::kString;
   const size_t width = SizeOf(value_type_);
   const int64_t most = size() + keys.size();
-  by_string ? strings_.Reserve(most) : integers_.Reserve(most);
+  const int64_t room = std::max(most, std::min(kSpread * most, kMostSpread));
+  by_string ? strings_.Reserve(room) : integers_.Reserve(room);
   values_.resize(most * width / sizeof(Word) + 1);
   for (int64_t i = 0; i < keys.size(); ++i) {
     const int64_t next_id = size();

@@ -1,5 +1,7 @@
 #include "ops/parsing/example_parser.h"
 
+#include <memory>
+
 #include "ops/common/dispatch.h"
 #include "ops/common/offsets.h"
 #include "ops/parsing/example_wire.h"
@@ -12,6 +14,8 @@ using ValueTypes = TypeList<float, int64_t, std::string_view>;
 
 /// One feature during a run.
 struct Column {
+  explicit Column(const Feature& feature) : feature(&feature) {}
+
   const Feature* feature;
   const Tensor* fallback = nullptr;
   Tensor* values = nullptr;
@@ -21,6 +25,8 @@ struct Column {
   std::string_view* lists = nullptr;
   int64_t* starts = nullptr;
   int64_t* indices = nullptr;
+  /// Of the dense output, or of the sparse one if it were dense.
+  Shape shape;
 };
 
 /// A first pass over the records decodes the fixed features and measures the others. Once those
@@ -34,7 +40,12 @@ class Parser {
         rows_(std::ssize(records_)),
         is_batch_(context.input(0).rank() == 1),
         columns_(context.Scratch<Column>(std::ssize(features))) {
-    for (size_t id = 0; id < features.size(); ++id) columns_[id] = Prepare(features[id], id);
+    for (int32_t id = 0; id < std::ssize(features); ++id) Prepare(id, features[id]);
+    // In a loop of its own, as copying a shape that has just been written stalls the processor.
+    for (Column& column : columns_) {
+      if (column.feature->kind == Kind::kFixed)
+        column.values = &context_.Allocate(column.feature->values, column.shape);
+    }
   }
 
   void Run() {
@@ -79,34 +90,24 @@ class Parser {
     }
   }
 
-  Column Prepare(const Feature& feature, size_t id) {
-    Column column{&feature};
-    if (feature.is_dense()) {
-      const Tensor& fallback = *(column.fallback = &context_.input(feature.fallback));
-      const bool fits = feature.kind == Kind::kPadded
-                            ? fallback.size() == 1
-                            : fallback.size() == 0 || fallback.shape() == feature.shape;
-      if (!fits) {
-        Fail("the default of {} must have the shape {}, got {}",
-             Quote(keys_[static_cast<int32_t>(id)]),
-             feature.kind == Kind::kPadded ? Shape() : feature.shape, fallback.shape());
-      }
-      column.width = feature.shape.elements();
-    }
+  void Prepare(int32_t id, const Feature& feature) {
+    Column& column = *std::construct_at(&columns_[id], feature);
+    if (is_batch_) column.shape.push_back(rows_);
     if (feature.kind == Kind::kFixed) {
-      column.values = &context_.Allocate(feature.values, Batched(feature.shape));
+      for (const int64_t size : feature.shape) column.shape.push_back(size);
     } else {
       column.lists = context_.Scratch<std::string_view>(rows_).data();
       column.starts = context_.Scratch<int64_t>(rows_ + 1).data();
     }
-    return column;
-  }
-
-  Shape Batched(const Shape& shape) const {
-    if (!is_batch_) return shape;
-    Shape batched = {rows_};
-    for (const int64_t size : shape) batched.push_back(size);
-    return batched;
+    if (!feature.is_dense()) return;
+    column.width = feature.shape.elements();
+    column.fallback = &context_.input(feature.fallback);
+    const Tensor& fallback = *column.fallback;
+    const bool is_padded = feature.kind == Kind::kPadded;
+    if (is_padded ? fallback.size() != 1 : fallback.size() > 0 && fallback.shape() != feature.shape) {
+      Fail("the default of {} must have the shape {}, got {}", Quote(keys_[id]),
+           is_padded ? Shape() : feature.shape, fallback.shape());
+    }
   }
 
   [[gnu::flatten]] void ReadRecord(int64_t row, std::span<std::string_view> found) const {
@@ -163,9 +164,8 @@ class Parser {
       column.starts[row + 1] += column.starts[row];
     }
     if (feature.kind == Kind::kPadded) {
-      const int64_t steps = longest == 0 ? 0 : longest / column.width;
-      column.values =
-          &context_.Allocate(feature.values, Batched(feature.shape.WithInserted(0, steps)));
+      column.shape.push_back(longest == 0 ? 0 : longest / column.width);
+      column.values = &context_.Allocate(feature.values, column.shape.Then(feature.shape));
       column.width = longest;
       return;
     }
@@ -177,7 +177,8 @@ class Parser {
                     {column.starts, is_batch_ ? records_.size() + 1 : 0});
       return;
     }
-    const Shape shape = Batched({longest});
+    Shape& shape = column.shape;
+    shape.push_back(longest);
     column.indices = context_.Allocate<int64_t>(feature.structure, {total, shape.rank()}).data();
     std::ranges::copy(shape,
                       context_.Allocate<int64_t>(feature.dense_shape, {shape.rank()}).begin());

@@ -10,7 +10,7 @@
 
 #include "runtime/fail.h"
 
-// The encoding of tf.train.Example, read as strictly as TensorFlow's fast parser reads it:
+// The encoding of tf.train.Example. As in TensorFlow, only Example may have unknown fields.
 //
 //     Example  { Features features = 1; }
 //     Features { map<string, Feature> feature = 1; }
@@ -77,7 +77,7 @@ inline size_t ReadPacked(std::string_view packed, std::span<float> out) {
   static_assert(std::endian::native == std::endian::little);
   Expect(packed.size() % sizeof(float) == 0);
   const size_t count = packed.size() / sizeof(float);
-  if (count == 1 && !out.empty()) {
+  if (count == 1 && !out.empty()) {  // The usual case needs no call.
     std::memcpy(out.data(), packed.data(), sizeof(float));
   } else {
     packed.copy(reinterpret_cast<char*>(out.data()), out.size_bytes());

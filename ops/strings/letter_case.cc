@@ -6,7 +6,7 @@
 #include "coppice/op.h"
 #include "ops/common/copy.h"
 #include "ops/common/rules.h"
-#include "ops/strings/loops.h"
+#include "ops/common/text_blocks.h"
 #include "ops/strings/utf8.h"
 #include "runtime/fail.h"
 
@@ -28,7 +28,8 @@ char AsciiCase(char c) {
 bool IsCased(int32_t code) {
   const utf8proc_category_t category = utf8proc_category(code);
   return category == UTF8PROC_CATEGORY_LU || category == UTF8PROC_CATEGORY_LL ||
-         category == UTF8PROC_CATEGORY_LT || utf8proc_tolower(code) != utf8proc_toupper(code);
+         category == UTF8PROC_CATEGORY_LT || utf8proc_tolower(code) != utf8proc_toupper(code) ||
+         code == U'\u00AA' || code == U'\u00BA';
 }
 
 /// Unicode's Case_Ignorable: marks, modifiers and the punctuation that occurs within words.
@@ -88,21 +89,51 @@ char* AppendUpper(char* out, std::string_view text) {
   return out;
 }
 
+/// Changes the ASCII letters of all the strings in one loop, which vectorizes. Returns whether
+/// there were only ASCII characters other than NUL.
+template <Case To>
+bool ChangeAscii(std::span<const std::string_view> texts, std::string_view* results, char* out) {
+  char* end = out;
+  for (const std::string_view text : texts) {
+    *results++ = {end, text.size()};
+    end = AppendText(end, text);
+  }
+  uint8_t bits = 0;
+  for (; out != end; ++out) {
+    bits |= static_cast<uint8_t>(*out | (*out - 1));
+    *out = AsciiCase<To>(*out);
+  }
+  return bits < 0x80;
+}
+
+template <Case To>
+void ChangeUtf8(std::span<const std::string_view> texts, std::string_view* results, char* out) {
+  for (std::string_view text : texts) {
+    if (!ChangeAscii<To>({&text, 1}, results, out)) {
+      // TensorFlow hands ICU a C string.
+      text = text.substr(0, text.find('\0'));
+      *results = {out, To == Case::kLower ? AppendLower(out, text) : AppendUpper(out, text)};
+    }
+    out += results++->size();
+  }
+}
+
 template <Case To>
 Kernel MakeChangeCase(const NodeInfo& node) {
   return [is_utf8 = !node.attr<std::string>("encoding").empty()](Context& context) {
     const auto texts = context.input(0).values<std::string_view>();
-    WriteStrings(
-        context, context.Allocate<std::string_view>(0, context.input(0).shape()), kCost,
-        [&](int64_t i) { return texts[i].size() * (is_utf8 ? kMostGrowth : 1); },
-        [&](int64_t i, char* out) {
-          std::string_view text = texts[i];
-          char* end = std::ranges::transform(text, out, AsciiCase<To>).out;
-          if (!is_utf8 || std::ranges::all_of(text, [](uint8_t c) { return c > 0 && c < 0x80; }))
-            return end;
-          // TensorFlow hands ICU a C string.
-          text = text.substr(0, text.find('\0'));
-          return To == Case::kLower ? AppendLower(out, text) : AppendUpper(out, text);
+    const auto results = context.Allocate<std::string_view>(0, context.input(0).shape());
+    WriteBlocks(
+        context, std::ssize(texts), kCost,
+        [&](Block block) {
+          size_t size = 0;
+          for (int64_t i = block.begin; i < block.end; ++i) size += texts[i].size();
+          return size * (is_utf8 ? kMostGrowth : 1);
+        },
+        [&](Block block, char* out) {
+          const auto some = texts.subspan(block.begin, block.end - block.begin);
+          if (!ChangeAscii<To>(some, &results[block.begin], out) && is_utf8)
+            ChangeUtf8<To>(some, &results[block.begin], out);
         });
   };
 }

@@ -1,4 +1,5 @@
 #include <array>
+#include <bit>
 
 #include "coppice/op.h"
 #include "ops/common/indices.h"
@@ -57,11 +58,18 @@ void SplitAtAnyOf(Context& context, std::string_view delimiters, bool skip_empty
   SplitRows(context, [&](std::string_view text, const auto& emit) {
     if (text.empty()) return;
     size_t start = 0;
-    for (size_t end = 0; end <= text.size(); ++end) {
-      if (end < text.size() && !is_delimiter[static_cast<uint8_t>(text[end])]) continue;
+    const auto cut_at = [&](size_t end) {
       if (end > start || !skip_empty) emit({text.data() + start, end - start});
       start = end + 1;
+    };
+    // Marking delimiters as bits first spares a mispredicted branch at the end of each piece.
+    for (size_t base = 0; base < text.size(); base += 64) {
+      uint64_t marks = 0;
+      for (size_t i = std::min(base + 64, text.size()); i-- > base;)
+        marks = 2 * marks + is_delimiter[static_cast<uint8_t>(text[i])];
+      for (; marks != 0; marks &= marks - 1) cut_at(base + std::countr_zero(marks));
     }
+    cut_at(text.size());
   });
 }
 
@@ -76,6 +84,7 @@ Kernel MakeSplit(const NodeInfo& node) {
 }
 
 void SplitAtSpaces(Context& context, int64_t most_splits) {
+  if (most_splits < 0) return SplitAtAnyOf(context, " \t\n\v\f\r", true);
   SplitRows(context, [&](std::string_view text, const auto& emit) {
     const auto skip_spaces = [&](auto from) {
       while (from != text.end() && IsSpace(*from)) ++from;
