@@ -12,8 +12,9 @@ namespace {
 template <std::integral T>
 bool Parse(std::string_view text, T& number, int base = 10) {
   text = Strip(text);
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number, base);
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  const auto result = std::from_chars(begin, end, number, base);
   return result.ec == std::errc() && result.ptr == end;
 }
 
@@ -37,8 +38,9 @@ bool ParseMagnitude(std::string_view text, T& number) {
   // The only words are "inf" and "nan".
   if (text[0] > '9' && text.size() != 3) return false;
   // What is out of range becomes infinity or zero.
-  const char* end = text.data() + text.size();
-  return fast_float::from_chars(text.data(), end, number).ptr == end;
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  return fast_float::from_chars(begin, end, number).ptr == end;
 }
 
 template <std::floating_point T>

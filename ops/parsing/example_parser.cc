@@ -104,7 +104,8 @@ class Parser {
     column.fallback = &context_.input(feature.fallback);
     const Tensor& fallback = *column.fallback;
     const bool is_padded = feature.kind == Kind::kPadded;
-    if (is_padded ? fallback.size() != 1 : fallback.size() > 0 && fallback.shape() != feature.shape) {
+    if (is_padded ? fallback.size() != 1
+                  : fallback.size() > 0 && fallback.shape() != feature.shape) {
       Fail("the default of {} must have the shape {}, got {}", Quote(keys_[id]),
            is_padded ? Shape() : feature.shape, fallback.shape());
     }

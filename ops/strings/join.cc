@@ -94,13 +94,14 @@ Kernel MakeSegmentJoin(const NodeInfo& node) {
     for_each_text([&](int64_t place, std::string_view text) {
       bounds[place] += std::ssize(separator) + std::ssize(text);
     });
-    for (size_t i = 0; i < results.size(); ++i) results[i] = {context.AllocateText(bounds[i]), 0};
+    const auto starts = context.Scratch<char*>(std::ssize(results));
+    for (size_t i = 0; i < starts.size(); ++i) starts[i] = context.AllocateText(bounds[i]);
+    std::ranges::fill(results, "");
     for_each_text([&](int64_t place, std::string_view text) {
-      std::string_view& result = results[place];
-      char* out = const_cast<char*>(result.data()) + result.size();
+      char* out = starts[place] + results[place].size();
       // As in TensorFlow, empty strings at the start are followed by no separator.
-      if (!result.empty()) out = AppendText(out, separator);
-      result = {result.data(), AppendText(out, text)};
+      if (out != starts[place]) out = AppendText(out, separator);
+      results[place] = {starts[place], AppendText(out, text)};
     });
   };
 }

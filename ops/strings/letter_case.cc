@@ -13,7 +13,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 10;
+constexpr double kCost = 5;
 /// A change of case at most triples the bytes, as does the replacement of a malformed one.
 constexpr size_t kMostGrowth = 3;
 
