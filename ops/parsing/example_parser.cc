@@ -9,14 +9,14 @@
 namespace coppice {
 namespace {
 
-using Kind = Feature::Kind;
+using Kind = FeatureSpec::Kind;
 using ValueTypes = TypeList<float, int64_t, std::string_view>;
 
 /// One feature during a run.
 struct Column {
-  explicit Column(const Feature& feature) : feature(&feature) {}
+  explicit Column(const FeatureSpec& feature) : feature(&feature) {}
 
-  const Feature* feature;
+  const FeatureSpec* feature;
   const Tensor* fallback = nullptr;
   Tensor* values = nullptr;
   /// The values in a row of a dense output.
@@ -33,7 +33,7 @@ struct Column {
 /// have their outputs, a second pass decodes their lists.
 class Parser {
  public:
-  Parser(Context& context, std::span<const Feature> features, const StringIndex& keys)
+  Parser(Context& context, std::span<const FeatureSpec> features, const StringIndex& keys)
       : context_(context),
         keys_(keys),
         records_(context.input(0).values<std::string_view>()),
@@ -90,7 +90,7 @@ class Parser {
     }
   }
 
-  void Prepare(int32_t id, const Feature& feature) {
+  void Prepare(int32_t id, const FeatureSpec& feature) {
     Column& column = *std::construct_at(&columns_[id], feature);
     if (is_batch_) column.shape.push_back(rows_);
     if (feature.kind == Kind::kFixed) {
@@ -158,7 +158,7 @@ class Parser {
   }
 
   void AllocateVariable(Column& column) {
-    const Feature& feature = *column.feature;
+    const FeatureSpec& feature = *column.feature;
     int64_t longest = column.starts[0] = 0;
     for (int64_t row = 0; row < rows_; ++row) {
       longest = std::max(longest, column.starts[row + 1]);
@@ -216,7 +216,8 @@ class Parser {
 
 }  // namespace
 
-void ParseExamples(Context& context, std::span<const Feature> features, const StringIndex& keys) {
+void ParseExamples(Context& context, std::span<const FeatureSpec> features,
+                   const StringIndex& keys) {
   Parser(context, features, keys).Run();
 }
 

@@ -9,7 +9,7 @@
 namespace coppice {
 
 /// What to make of one key of the Examples.
-struct Feature {
+struct FeatureSpec {
   enum class Kind : uint8_t {
     kFixed,   ///< Dense, with the same number of values in each record.
     kPadded,  ///< Dense, and as long as the longest record.
@@ -37,6 +37,7 @@ inline constexpr double kFeatureCost = 20;
 
 /// Parses input 0, a scalar or a vector of serialized Examples, into the features' outputs.
 /// `keys` gives each feature's position.
-void ParseExamples(Context& context, std::span<const Feature> features, const StringIndex& keys);
+void ParseExamples(Context& context, std::span<const FeatureSpec> features,
+                   const StringIndex& keys);
 
 }  // namespace coppice

@@ -10,7 +10,7 @@
 namespace coppice {
 namespace {
 
-using Kind = Feature::Kind;
+using Kind = FeatureSpec::Kind;
 
 constexpr double kCost = 20 * kFeatureCost;
 constexpr int kNames = 1;
@@ -29,7 +29,7 @@ void RequireCount(int64_t count, int64_t wanted, std::string_view what) {
 }
 
 /// The sparse, the dense and the ragged features, in that order.
-std::vector<Feature> FeaturesOf(const NodeInfo& node) {
+std::vector<FeatureSpec> FeaturesOf(const NodeInfo& node) {
   const int sparse = ListLength(node, "sparse_types");
   const int dense = ListLength(node, "Tdense");
   const int ragged = ListLength(node, "ragged_value_types");
@@ -39,21 +39,21 @@ std::vector<Feature> FeaturesOf(const NodeInfo& node) {
   RequireCount(std::ssize(shapes), dense, "dense_shapes");
   RequireCount(ListLength(node, "ragged_split_types"), ragged, "ragged_split_types");
 
-  std::vector<Feature> features;
-  const auto add = [&](Kind kind, int values) -> Feature& {
+  std::vector<FeatureSpec> features;
+  const auto add = [&](Kind kind, int values) -> FeatureSpec& {
     const DType dtype = node.output(values).dtype;
     Require(dtype == DType::kFloat32 || dtype == DType::kInt64 || dtype == DType::kString,
             "a feature must be float32, int64 or string, got {}", dtype);
-    return features.emplace_back(Feature{kind, dtype, values});
+    return features.emplace_back(FeatureSpec{kind, dtype, values});
   };
   for (int i = 0; i < sparse; ++i) {
-    Feature& feature = add(Kind::kSparse, sparse + i);
+    FeatureSpec& feature = add(Kind::kSparse, sparse + i);
     feature.structure = i;
     feature.dense_shape = 2 * sparse + i;
   }
   for (int i = 0; i < dense; ++i) {
     const bool is_padded = shapes[i].rank() >= 1 && shapes[i][0] == Shape::kUnknown;
-    Feature& feature = add(is_padded ? Kind::kPadded : Kind::kFixed, 3 * sparse + i);
+    FeatureSpec& feature = add(is_padded ? Kind::kPadded : Kind::kFixed, 3 * sparse + i);
     feature.fallback = node.input_count() - dense + i;
     feature.shape = is_padded ? shapes[i].From(1) : shapes[i];
     Require(feature.shape.elements() >= 0,
@@ -137,7 +137,7 @@ void ExampleShapes(const NodeInfo& node, std::span<ValueType> outputs) {
   CheckRecords(batch, V);
   if (V != Version::kV2) batch = V == Version::kV1 ? Shape{batch[0]} : Shape();
   const int64_t sparse_rank = batch.has_rank() ? batch.rank() + 1 : kUnknown;
-  for (const Feature& feature : FeaturesOf(node)) {
+  for (const FeatureSpec& feature : FeaturesOf(node)) {
     Shape& values = outputs[feature.values].shape;
     values = {kUnknown};
     if (feature.kind == Kind::kFixed) {
@@ -155,8 +155,9 @@ void ExampleShapes(const NodeInfo& node, std::span<ValueType> outputs) {
 
 bool ParsesFixedRows(const NodeInfo& node) {
   return RowsOfFirstInput(node) && node.constant(kNames)->size() == 0 &&
-         std::ranges::all_of(FeaturesOf(node),
-                             [](const Feature& feature) { return feature.kind == Kind::kFixed; });
+         std::ranges::all_of(FeaturesOf(node), [](const FeatureSpec& feature) {
+           return feature.kind == Kind::kFixed;
+         });
 }
 
 }  // namespace
