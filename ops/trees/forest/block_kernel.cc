@@ -21,11 +21,18 @@ HWY_INLINE Numbers Zeros() {
   return {none, none, none, none, none, none, none, none};
 }
 
+template <typename Word>
+HWY_INLINE Word* AtOffset(Word* list, size_t offset) {
+  using Byte = std::conditional_t<std::is_const_v<Word>, const uint8_t, uint8_t>;
+  return reinterpret_cast<Word*>(reinterpret_cast<Byte*>(list) +
+                                 offset * (kBitsBytes / BlockLayout::kOffsetUnit));
+}
+
 /// Of the 2^Level conditions from `first` on, the one that each row's turns lead to.
 template <int Level>
 HWY_INLINE Bits Reached(const uint64_t* conditions, const uint32_t* first, const Numbers& turns) {
   if constexpr (Level == 0) {
-    return LoadBits(conditions, *first);
+    return LoadBits(AtOffset(conditions, *first), 0);
   } else {
     const Bits left = Reached<Level - 1>(conditions, first, turns);
     const Bits right = Reached<Level - 1>(conditions, first + (1 << (Level - 1)), turns);
@@ -48,16 +55,24 @@ constexpr size_t kMaskGroup = 16;
 /// Leaves the rows of each leaf in its mask. Returns how many masks there are.
 size_t DivideRows(const BlockLayout::Tree& tree, const uint32_t* conditions,
                   const uint16_t* divided, BlockScratch scratch) {
-  size_t count = tree.root_mask;
   StoreBits(NoRows(), scratch.masks, 0);
-  StoreBits(AllRows(), scratch.masks, count++);
+  StoreBits(AllRows(), scratch.masks, tree.root_mask);
+  uint64_t* added = scratch.masks + (tree.root_mask + 1) * kBitsWords;
+  const auto divide = [&](size_t split) HWY_ATTR {
+    uint64_t* mask = AtOffset(scratch.masks, divided[split]);
+    const Bits rows = LoadBits(mask, 0);
+    const Bits right = LoadBits(AtOffset(scratch.conditions, conditions[split]), 0);
+    StoreBits(hn::AndNot(right, rows), mask, 0);
+    StoreBits(hn::And(right, rows), added, split);
+  };
+  const size_t splits = tree.splits;
+  size_t split = 0;
+  for (; split + 4 <= splits; split += 4) {
 #pragma GCC unroll 4
-  for (const uint16_t mask : std::span(divided, tree.splits)) {
-    const Bits rows = LoadBits(scratch.masks, mask);
-    const Bits right = LoadBits(scratch.conditions, *conditions++);
-    StoreBits(hn::AndNot(right, rows), scratch.masks, mask);
-    StoreBits(hn::And(right, rows), scratch.masks, count++);
+    for (size_t i = 0; i < 4; ++i) divide(split + i);
   }
+  for (; split < splits; ++split) divide(split);
+  const size_t count = tree.root_mask + 1 + splits;
   // Masks are read in whole groups, and those of a later table start anywhere.
   const size_t padded = count + (tree.tables > 1 ? kMaskGroup - 1 : -count % kMaskGroup);
   for (size_t i = count; i < padded; ++i) StoreBits(NoRows(), scratch.masks, i);
@@ -120,6 +135,7 @@ HWY_INLINE void AddByPermute(const uint8_t* HWY_RESTRICT leaves, const uint8_t* 
   const auto dealing = hn::IndicesFromVec(
       quads, hn::Add(hn::ShiftRight<2>(lane),
                      hn::ShiftLeft<hwy::FloorLog2(kQuads / 4)>(hn::And(lane, hn::Set(quads, 3)))));
+#pragma GCC unroll 2
   for (size_t row = 0; row < kBlockRows; row += kBitsBytes) {
     const ByteVector index = hn::BitCast(
         d, hn::TableLookupLanes(hn::BitCast(quads, hn::Load(d, leaves + row)), dealing));

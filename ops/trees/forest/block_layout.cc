@@ -9,6 +9,7 @@ namespace coppice {
 namespace {
 
 constexpr int kLevels = 256;
+constexpr uint32_t kOffsetUnit = BlockLayout::kOffsetUnit;
 
 /// A position of a complete tree costs about a third of what a split of an uneven one does.
 bool IsNearlyComplete(const FlatTree& tree) {
@@ -69,7 +70,7 @@ std::vector<int32_t> AddCompleteTree(const FlatForest& forest, const FlatTree& t
   const CompleteTree complete(forest, tree, tree.depth);
   const int count = 1 << tree.depth;
   for (int position = 1; position < count; ++position)
-    layout.conditions.push_back(conditions[std::max(complete[position], 0)]);
+    layout.conditions.push_back(conditions[std::max(complete[position], 0)] * kOffsetUnit);
   std::vector<int32_t> leaves(count);
   for (int way = 0; way < count; ++way) leaves[way] = complete[count + way];
   return leaves;
@@ -83,8 +84,8 @@ std::vector<int32_t> AddUnevenTree(const FlatForest& forest, const FlatTree& tre
     for (size_t mask = 0, count = node_of_mask.size(); mask < count; ++mask) {
       const int32_t split = node_of_mask[mask];
       if (split < 0) continue;
-      layout.conditions.push_back(conditions[split]);
-      layout.divided.push_back(static_cast<uint16_t>(root_mask + mask));
+      layout.conditions.push_back(conditions[split] * kOffsetUnit);
+      layout.divided.push_back(static_cast<uint16_t>((root_mask + mask) * kOffsetUnit));
       node_of_mask[mask] = forest.child(tree, split, false);
       node_of_mask.push_back(forest.child(tree, split, true));
     }

@@ -27,8 +27,11 @@ struct BlockLayout {
   /// The rows of a block on this processor, which divide `kMostRows`.
   static int64_t Rows();
   static constexpr int64_t kMostRows = 512;
-  /// Masks are numbered in 16 bits. Walking a tree of that size is faster anyway.
-  static constexpr int32_t kMaxSplits = 1 << 14;
+  /// A vector's offset is this times its index, which the processor can scale to an address for
+  /// free.
+  static constexpr uint32_t kOffsetUnit = 8;
+  /// Masks' offsets have 16 bits. Stepping down a larger tree is faster anyway.
+  static constexpr int32_t kMaxSplits = 8000;
   /// A byte tells apart this many leaves. A larger tree has several tables, each of which gives 0
   /// as its first entry to the rows that are in another.
   static constexpr int32_t kMaxEntries = 256;
@@ -68,8 +71,9 @@ struct BlockLayout {
   int32_t leaf_width;
   std::vector<Tree> trees;
   // The trees take their parts of these in turn.
+  /// For each split, the offset of its condition.
   std::vector<uint32_t> conditions;
-  /// For each split of an uneven tree, the mask that it divides.
+  /// For each split of an uneven tree, the offset of the mask that it divides.
   std::vector<uint16_t> divided;
   /// For each table and each of a leaf's values, its entries: as floats, and as their first bytes,
   /// second bytes and so on.

@@ -1,6 +1,7 @@
 #include "ops/trees/forest/channels.h"
 
 #include <array>
+#include <bit>
 #include <map>
 #include <numeric>
 #include <string>
@@ -25,57 +26,70 @@ ByteTest MakeTest(size_t channel, size_t level) {
   return {static_cast<uint8_t>(level), static_cast<uint32_t>(channel)};
 }
 
-struct Cut {
-  /// Twice the feature, plus 1 if zero is missing.
-  uint32_t source;
-  int32_t id;
-  int64_t key;
-};
+/// A stable radix sort. Comparing the splits would take longer than the rest of a model's loading.
+template <typename KeyOfItem>
+void SortBy(const KeyOfItem& key_of, uint64_t most, std::vector<int32_t>& items,
+            std::vector<int32_t>& spare) {
+  constexpr unsigned kDigitBits = 11;
+  for (unsigned shift = 0; shift < std::bit_width(most); shift += kDigitBits) {
+    const auto digit = [&](int32_t item) { return (key_of(item) >> shift) % (1U << kDigitBits); };
+    std::array<uint32_t, 1U << kDigitBits> starts{};
+    for (const int32_t item : items) ++starts[digit(item)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (const int32_t item : items) spare[starts[digit(item)]++] = item;
+    items.swap(spare);
+  }
+}
 
-void AddScale(std::span<const Cut> cuts, Channels& channels) {
+/// Splits share a scale only if this is the same.
+uint64_t SourceOf(const Split& split) {
+  return 2U * split.feature + (split.zero_is_missing ? 1 : 0);
+}
+
+void AddScale(const Split& split, std::span<const int64_t> cuts, Channels& channels) {
   constexpr size_t kGroup = Scale::kGroup;
-  channels.scales.push_back({static_cast<int32_t>(cuts[0].source / 2), cuts[0].source % 2 != 0,
+  channels.scales.push_back({split.feature, split.zero_is_missing,
                              static_cast<uint8_t>(cuts.size()), channels.cuts.size()});
   const auto add = [&](size_t i) {
-    channels.cuts.push_back(i < cuts.size() ? cuts[i].key : KeyList::kPadding);
+    channels.cuts.push_back(i < cuts.size() ? cuts[i] : KeyList::kPadding);
   };
   for (size_t group = 1; group <= kGroup; ++group) add(group * kGroup - 1);
   for (size_t i = 0; i < (cuts.size() / kGroup + 1) * kGroup; ++i) add(i);
 }
 
+template <typename T>
 void AddScales(const FlatForest& forest, Channels& channels) {
-  // Most splits repeat another's cut, so this sorts only the different ones.
-  StringIndex ids;
-  std::vector<Cut> cuts;
-  std::vector<int32_t> id_of_split(forest.split_count());
+  std::vector<KeyOf<T>> keys(forest.split_count());
+  std::vector<int32_t> order;
+  order.reserve(keys.size());
   for (int32_t i = 0; i < forest.split_count(); ++i) {
     const Split split = forest.split(i);
     if (IsSetTest(split.test)) continue;
-    const uint32_t source = 2U * split.feature + (split.zero_is_missing ? 1 : 0);
-    const int64_t key = channels.cuts.of_doubles() ? CutAt<double>(split.test, split.threshold)
-                                                   : CutAt<float>(split.test, split.threshold);
-    const std::array<int64_t, 2> name = {source, key};
-    id_of_split[i] = ids.Insert(BytesOf(std::span(name)));
-    if (ids.size() > std::ssize(cuts)) cuts.push_back({source, id_of_split[i], key});
+    keys[i] = CutAt<T>(split.test, split.threshold);
+    order.push_back(i);
   }
-  std::ranges::sort(cuts, {}, [](const Cut& cut) { return std::pair(cut.source, cut.key); });
+  using Unsigned = std::make_unsigned_t<KeyOf<T>>;
+  constexpr Unsigned kMost = std::numeric_limits<Unsigned>::max();
+  std::vector<int32_t> spare(order.size());
+  SortBy([&](int32_t i) { return static_cast<Unsigned>(keys[i]) ^ (kMost / 2 + 1); }, kMost, order,
+         spare);
+  SortBy([&](int32_t i) { return SourceOf(forest.split(i)); },
+         2 * static_cast<uint64_t>(forest.feature_count()), order, spare);
 
-  std::vector<ByteTest> test_of_id(cuts.size());
-  for (std::span<const Cut> rest = cuts; !rest.empty();) {
-    size_t size = 0;
-    for (; size < std::min<size_t>(rest.size(), Scale::kMaxCuts) &&
-           rest[size].source == rest[0].source;
-         ++size) {
-      test_of_id[rest[size].id] = MakeTest(channels.first_set_channel(), size);
+  for (auto next = order.begin(); next != order.end();) {
+    const Split first = forest.split(*next);
+    std::array<int64_t, Scale::kMaxCuts> cuts = {keys[*next]};
+    size_t level = 0;
+    for (; next != order.end(); ++next) {
+      const Split split = forest.split(*next);
+      const size_t own_level = level + static_cast<size_t>(keys[*next] != cuts[level]);
+      if (SourceOf(split) != SourceOf(first) || own_level == cuts.size()) break;
+      level = own_level;
+      cuts[level] = keys[*next];
+      channels.tests[*next] =
+          MakeTest(channels.first_set_channel() + (split.missing_goes_left ? 0 : 1), level);
     }
-    AddScale(rest.first(size), channels);
-    rest = rest.subspan(size);
-  }
-  for (int32_t i = 0; i < forest.split_count(); ++i) {
-    const Split split = forest.split(i);
-    if (IsSetTest(split.test)) continue;
-    const ByteTest test = test_of_id[id_of_split[i]];
-    channels.tests[i] = MakeTest(test.channel + (split.missing_goes_left ? 0 : 1), test.level);
+    AddScale(first, std::span(cuts).first(level + 1), channels);
   }
 }
 
@@ -139,7 +153,7 @@ void AddSets(const FlatForest& forest, Channels& channels) {
 
 Channels::Channels(const FlatForest& forest, DType dtype)
     : cuts(dtype == DType::kFloat64), tests(forest.split_count()) {
-  AddScales(forest, *this);
+  (cuts.of_doubles() ? AddScales<double> : AddScales<float>)(forest, *this);
   AddSets(forest, *this);
 }
 

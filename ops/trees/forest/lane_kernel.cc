@@ -80,7 +80,7 @@ HWY_INLINE void FindWays(const LaneLayout& layout, const Position* group, size_t
 
 void FindAllWays(const LaneLayout& layout, const uint8_t* row, uint8_t* ways) {
   constexpr size_t kGroup = LaneLayout::kGroup;
-  const size_t group_size = (size_t{1} << layout.depth) - 1;
+  const size_t group_size = layout.leaves - 1;
   const size_t trees = layout.order.trees().size();
   for (size_t place = 0; place < trees; place += kLanes) {
     FindWays(layout, layout.positions.data() + place / kGroup * group_size, place % kGroup, row,
@@ -99,9 +99,12 @@ HWY_EXPORT(FindAllWays);
 
 void LaneLayout::AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs) const {
   HWY_DYNAMIC_DISPATCH(FindAllWays)(*this, row, scratch);
-  const size_t leaves = size_t{1} << depth;
   order.AddLeaves(
-      values.data(), [=](size_t place) { return place * leaves + scratch[place]; }, outputs);
+      values.data(),
+      [stride = static_cast<size_t>(leaves), scratch](size_t place) {
+        return place * stride + scratch[place];
+      },
+      outputs);
 }
 
 }  // namespace coppice

@@ -1,5 +1,6 @@
 #include "ops/trees/forest/lane_layout.h"
 
+#include "ops/trees/forest/block_layout.h"
 #include "ops/trees/forest/complete_tree.h"
 
 namespace coppice {
@@ -15,11 +16,12 @@ bool LaneLayout::Suits(const FlatForest& forest, const Channels& channels) {
 LaneLayout::LaneLayout(const FlatForest& forest, const Channels& channels)
     : order(forest),
       depth(forest.depth()),
+      leaves(1 << depth),
       channel_count(channels.count()),
       groups((std::ssize(forest.trees()) + kGroup - 1) / kGroup) {
-  const int leaves = 1 << depth;
   positions.resize(groups * (leaves - 1));
-  values.reserve(forest.trees().size() * leaves * forest.leaf_width());
+  values.resize(forest.trees().size() * leaves * forest.leaf_width());
+  float* next_value = values.data();
   for (size_t place = 0; place < order.trees().size(); ++place) {
     const FlatTree& tree = forest.trees()[order.trees()[place]];
     const CompleteTree complete(forest, tree, depth);
@@ -31,14 +33,15 @@ LaneLayout::LaneLayout(const FlatForest& forest, const Channels& channels)
       group[position - 1].levels[place % kGroup] = test.level;
     }
     for (int way = 0; way < leaves; ++way) {
-      for (const float value : forest.values(tree, complete[leaves + way])) values.push_back(value);
+      for (const float value : forest.values(tree, complete[leaves + way])) *next_value++ = value;
     }
   }
 }
 
 double LaneLayout::nanoseconds() const {
-  return 0.7 * static_cast<double>(positions.size()) +
-         0.3 * static_cast<double>(values.size() >> depth);
+  const int64_t vectors =
+      2 * std::ssize(positions) * (BlockLayout::kMostRows / BlockLayout::Rows());
+  return 0.3 * static_cast<double>(vectors) + 0.3 * static_cast<double>(values.size() >> depth);
 }
 
 }  // namespace coppice

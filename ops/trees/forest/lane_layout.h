@@ -37,11 +37,13 @@ struct LaneLayout {
 
   TreeOrder order;
   int depth;
+  /// Of each tree: 2^depth.
+  int leaves;
   int channel_count;
   int64_t groups;
   /// Positions 1 to 2^depth - 1 of each group.
   AlignedVector<Position> positions;
-  /// 2^depth leaves for each tree.
+  /// By tree, way and output.
   std::vector<float> values;
 };
 

@@ -1,6 +1,8 @@
 #include "ops/trees/forest/step_layout.h"
 
+#include <array>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 namespace coppice {
@@ -11,6 +13,8 @@ template <typename Word>
 constexpr unsigned kDistanceShift = sizeof(Word) == sizeof(uint32_t) ? 20 : 32;
 /// No channel is above its level, and its distance is 0.
 constexpr uint8_t kLeaf = 255;
+/// The trees whose steps are interleaved.
+constexpr size_t kAbreast = 8;
 
 bool FitsShortWords(const FlatForest& forest, const Channels& channels) {
   constexpr unsigned kShift = kDistanceShift<uint32_t>;
@@ -20,28 +24,35 @@ bool FitsShortWords(const FlatForest& forest, const Channels& channels) {
          });
 }
 
-/// Moves each tree's position from its root to a leaf.
+/// Moves each tree's position on to a leaf. `unfinished` lists the trees, and has room for a
+/// further `kAbreast`; the position after theirs is that of a leaf.
 template <typename Word>
-void StepToLeaves(const Word* nodes, const uint8_t* row, std::span<const uint32_t> roots,
-                  uint32_t* positions, uint32_t* unfinished) {
+void StepToLeaves(const Word* nodes, const uint8_t* row, uint32_t trees, uint32_t* positions,
+                  uint32_t* unfinished) {
   constexpr int kStepsPerRound = 3;
   constexpr Word kTestMask = (Word{1} << kDistanceShift<Word>)-1;
-  size_t kept = 0;
-  const auto advance = [&](uint32_t tree, size_t position) {
+  for (size_t count = trees, kept = 0; count > 0; count = std::exchange(kept, 0)) {
+    std::fill_n(unfinished + count, kAbreast, trees);
+    for (const uint32_t* next = unfinished; next < unfinished + count; next += kAbreast) {
+      std::array<size_t, kAbreast> at;
 #pragma GCC unroll 8
-    for (int step = 0; step < kStepsPerRound; ++step) {
-      const Word node = nodes[position];
-      const bool right = row[(node & kTestMask) >> kChannelShift] > static_cast<uint8_t>(node);
-      position += (node >> kDistanceShift<Word>)+static_cast<size_t>(right);
+      for (size_t i = 0; i < kAbreast; ++i) at[i] = positions[next[i]];
+      for (int step = 0; step < kStepsPerRound; ++step) {
+#pragma GCC unroll 8
+        for (size_t& position : at) {
+          const Word node = nodes[position];
+          const bool right = row[(node & kTestMask) >> kChannelShift] > static_cast<uint8_t>(node);
+          position += (node >> kDistanceShift<Word>)+static_cast<size_t>(right);
+        }
+      }
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kAbreast; ++i) {
+        const uint32_t tree = next[i];
+        positions[tree] = static_cast<uint32_t>(at[i]);
+        unfinished[kept] = tree;
+        kept += static_cast<size_t>(nodes[at[i]] != kLeaf);
+      }
     }
-    positions[tree] = static_cast<uint32_t>(position);
-    unfinished[kept] = tree;
-    kept += static_cast<size_t>(nodes[position] != kLeaf);
-  };
-  for (uint32_t tree = 0; tree < roots.size(); ++tree) advance(tree, roots[tree]);
-  while (kept > 0) {
-    for (const uint32_t tree : std::span(unfinished, std::exchange(kept, 0)))
-      advance(tree, positions[tree]);
   }
 }
 
@@ -62,7 +73,7 @@ template <typename Word>
 void StepLayout::Fill(const FlatForest& forest, const Channels& channels,
                       std::vector<Word>& nodes) {
   const size_t width = forest.leaf_width();
-  nodes.resize(2 * static_cast<size_t>(forest.split_count()) + forest.trees().size(), kLeaf);
+  nodes.resize(2 * static_cast<size_t>(forest.split_count()) + forest.trees().size() + 1, kLeaf);
   values_.resize(nodes.size() * width);
   numbers_.resize(nodes.size());
   uint32_t root = 0;
@@ -85,14 +96,22 @@ void StepLayout::Fill(const FlatForest& forest, const Channels& channels,
     roots_.push_back(root);
     root += 2 * tree.splits + 1;
   }
+  roots_.push_back(root);
+}
+
+int64_t StepLayout::scratch_bytes() const {
+  return static_cast<int64_t>((2 * roots_.size() + kAbreast) * sizeof(uint32_t));
 }
 
 const uint32_t* StepLayout::FindLeaves(const uint8_t* row, uint8_t* scratch) const {
   auto* positions = reinterpret_cast<uint32_t*>(scratch);
+  uint32_t* unfinished = std::ranges::copy(roots_, positions).out;
+  const auto trees = static_cast<uint32_t>(order_.trees().size());
+  std::iota(unfinished, unfinished + trees, 0);
   if (long_nodes_.empty()) {
-    StepToLeaves(short_nodes_.data(), row, roots_, positions, positions + roots_.size());
+    StepToLeaves(short_nodes_.data(), row, trees, positions, unfinished);
   } else {
-    StepToLeaves(long_nodes_.data(), row, roots_, positions, positions + roots_.size());
+    StepToLeaves(long_nodes_.data(), row, trees, positions, unfinished);
   }
   return positions;
 }

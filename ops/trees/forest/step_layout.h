@@ -20,7 +20,7 @@ class StepLayout {
  public:
   StepLayout(const FlatForest& forest, const Channels& channels);
 
-  int64_t scratch_bytes() const { return 2 * std::ssize(roots_) * int64_t{sizeof(uint32_t)}; }
+  int64_t scratch_bytes() const;
   double nanoseconds() const { return nanoseconds_; }
 
   /// Adds the leaves that a quantized row reaches to `outputs`.
@@ -35,6 +35,7 @@ class StepLayout {
   const uint32_t* FindLeaves(const uint8_t* row, uint8_t* scratch) const;
 
   TreeOrder order_;
+  /// Those of the trees, and then a lone leaf, with which lists of trees are filled out.
   std::vector<uint32_t> roots_;
   /// One of the two is empty. Short words keep more of the forest in the cache.
   std::vector<uint32_t> short_nodes_;
