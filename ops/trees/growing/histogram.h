@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <span>
+#include <type_traits>
 
 #include "ops/trees/growing/gradient_pair.h"
 
@@ -12,6 +16,16 @@ namespace coppice {
 // depend on how its rows are divided among calls.
 
 using HistogramCell = GradientPair<double>;
+
+/// A bucket as its cell's distance from the first, which saves two instructions for each row.
+struct CellOffset {
+  uint32_t bytes;
+};
+
+inline HistogramCell& CellOf(HistogramCell* cells, size_t bucket) { return cells[bucket]; }
+inline HistogramCell& CellOf(HistogramCell* cells, CellOffset offset) {
+  return *reinterpret_cast<HistogramCell*>(reinterpret_cast<std::byte*>(cells) + offset.bytes);
+}
 
 /// One load, one addition and one store for both numbers.
 template <typename Real>
@@ -23,30 +37,33 @@ inline void AddToCell(const GradientPair<Real>& pair, HistogramCell& cell) {
   std::memcpy(&cell, &sum, sizeof(sum));
 }
 
-/// Adds `pairs[i]` to `cells[bucket_of(i)]` for each i below `count`.
-template <typename Real, typename BucketOf>
-inline void ScatterPairs(size_t count, const BucketOf& bucket_of, const GradientPair<Real>* pairs,
-                         HistogramCell* cells) {
-  const size_t in_fours = count / 4 * 4;
-  for (size_t i = 0; i < in_fours; i += 4) {
-    // Reading the buckets first keeps those loads from waiting on the stores.
-    const size_t a = bucket_of(i);
-    const size_t b = bucket_of(i + 1);
-    const size_t c = bucket_of(i + 2);
-    const size_t d = bucket_of(i + 3);
-    AddToCell(pairs[i], cells[a]);
-    AddToCell(pairs[i + 1], cells[b]);
-    AddToCell(pairs[i + 2], cells[c]);
-    AddToCell(pairs[i + 3], cells[d]);
-  }
-  for (size_t i = in_fours; i < count; ++i) AddToCell(pairs[i], cells[bucket_of(i)]);
-}
-
 /// Adds each row's pair to the cell of its bucket.
 template <typename Bucket, typename Real>
 void AddToHistogram(const Bucket* buckets, size_t rows, const GradientPair<Real>* pairs,
                     HistogramCell* cells) {
-  ScatterPairs(rows, [=](size_t i) { return buckets[i]; }, pairs, cells);
+  static_assert(std::endian::native == std::endian::little);
+  using Bits = std::conditional_t<std::is_integral_v<Bucket>, Bucket, uint32_t>;
+  constexpr size_t kGroup = 16;
+  constexpr size_t kPerWord = sizeof(uint64_t) / sizeof(Bucket);
+  const size_t in_groups = rows / kGroup * kGroup;
+  for (size_t first = 0; first < in_groups; first += kGroup) {
+    // Reading many buckets first, as whole words, keeps those loads from waiting on the stores.
+    std::array<uint64_t, kGroup / kPerWord> words;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < words.size(); ++i) {
+      uint64_t word = 0;
+      std::memcpy(&word, buckets + first + i * kPerWord, sizeof(word));
+      asm volatile("" : "+r"(word));  // Or the compiler moves the load back among them.
+      words[i] = word;
+    }
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kGroup; ++i) {
+      const uint64_t bits = words[i / kPerWord] >> (i % kPerWord * 8 * sizeof(Bucket));
+      const Bucket bucket{static_cast<Bits>(bits)};
+      AddToCell(pairs[first + i], CellOf(cells, bucket));
+    }
+  }
+  for (size_t i = in_groups; i < rows; ++i) AddToCell(pairs[i], CellOf(cells, buckets[i]));
 }
 
 /// The same for the listed rows. `pairs[i]` belongs to `rows[i]`: gathered once, the pairs serve
@@ -54,7 +71,18 @@ void AddToHistogram(const Bucket* buckets, size_t rows, const GradientPair<Real>
 template <typename Bucket, typename Row, size_t Extent, typename Real>
 void AddToHistogram(const Bucket* buckets, std::span<Row, Extent> rows,
                     const GradientPair<Real>* pairs, HistogramCell* cells) {
-  ScatterPairs(rows.size(), [=](size_t i) { return buckets[rows[i]]; }, pairs, cells);
+  const size_t in_fours = rows.size() / 4 * 4;
+  for (size_t i = 0; i < in_fours; i += 4) {
+    const size_t a = buckets[rows[i]];
+    const size_t b = buckets[rows[i + 1]];
+    const size_t c = buckets[rows[i + 2]];
+    const size_t d = buckets[rows[i + 3]];
+    AddToCell(pairs[i], cells[a]);
+    AddToCell(pairs[i + 1], cells[b]);
+    AddToCell(pairs[i + 2], cells[c]);
+    AddToCell(pairs[i + 3], cells[d]);
+  }
+  for (size_t i = in_fours; i < rows.size(); ++i) AddToCell(pairs[i], cells[buckets[rows[i]]]);
 }
 
 }  // namespace coppice

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "coppice/op.h"
-#include "ops/trees/growing/histogram.h"
+#include "ops/trees/growing/cell_offsets.h"
 #include "ops/trees/growing/row_gradients.h"
 
 namespace coppice {
@@ -37,31 +37,24 @@ struct Chunk {
 /// Adds `count` rows of a chunk, whose buckets are the first of `buckets`, to a feature's table.
 void AddFeature(Chunk chunk, int64_t count, std::span<const int32_t> buckets, int64_t bucket_count,
                 HistogramCell* table) {
-  constexpr int64_t kStep = 64;
+  constexpr int64_t kStep = 128;
   constexpr int64_t kPerCacheLine = 16;
   // Among so many scattered updates the processor does not read far enough ahead by itself.
   constexpr int64_t kAhead = 1024;
-  const auto last_bucket = static_cast<uint32_t>(bucket_count - 1);
-  const auto step = [&](int64_t begin, auto size) {
-    std::array<uint32_t, kStep> cells;
-    uint32_t signs = 0;
-    for (int64_t i = 0; i < size; ++i) {
-      const auto bucket = static_cast<uint32_t>(buckets[begin + i]);
-      signs |= bucket | (last_bucket - bucket);
-      cells[i] = chunk.first_cells[begin + i] + bucket;
-    }
-    if (signs >> 31U != 0) FailBucket(buckets.subspan(begin, size), bucket_count);
-    AddToHistogram(cells.data(), size, chunk.pairs + begin, table);
-  };
-  int64_t row = 0;
-  for (; row + kStep <= count; row += kStep) {
+  alignas(64) std::array<CellOffset, kStep> offsets;
+  for (int64_t row = 0; row < count; row += kStep) {
     if (row + kAhead + kStep <= std::ssize(buckets)) {
+#pragma GCC unroll 16
       for (int64_t i = 0; i < kStep; i += kPerCacheLine)
         __builtin_prefetch(&buckets[row + kAhead + i]);
     }
-    step(row, std::integral_constant<int64_t, kStep>());
+    const int64_t size = std::min(kStep, count - row);
+    if (!FindCellOffsets(chunk.first_cells + row, &buckets[row], size,
+                         static_cast<uint32_t>(bucket_count), offsets.data())) {
+      FailBucket(buckets.subspan(row, size), bucket_count);
+    }
+    AddToHistogram(offsets.data(), size, chunk.pairs + row, table);
   }
-  step(row, count - row);
 }
 
 void MakeStatsSummary(Context& context, HistogramSize size) {
@@ -75,7 +68,8 @@ void MakeStatsSummary(Context& context, HistogramSize size) {
           context.input(1).shape(), context.input(2).shape());
   const auto summary = context.Allocate<float>(0, {features, size.nodes, size.buckets, 2});
   const int64_t table_size = size.nodes * size.buckets;
-  Require(table_size <= UINT32_MAX, "a feature cannot have {} cells", table_size);
+  Require(table_size <= int64_t{UINT32_MAX / sizeof(HistogramCell)},
+          "a feature cannot have {} cells", table_size);
   const auto tables = context.Scratch<HistogramCell>(features * table_size);
 
   // Threads share out the features, not the rows. Each cell is then summed in row order, as in

@@ -66,7 +66,9 @@ TEST_F(ManyRows, AreSummedInOrderByAnyNumberOfThreads) {
   }
   const Tensor want =
       Tensor::Of(std::vector<float>(sums.begin(), sums.end()), {kFeatures, kNodes, kBuckets, 2});
-  for (const int threads : {1, 2, 3}) EXPECT_EQ(MakeRunner(threads).Run(inputs)[0].tensor, want);
+  ForEachSimdTarget([&] {
+    for (const int threads : {1, 2, 3}) EXPECT_EQ(MakeRunner(threads).Run(inputs)[0].tensor, want);
+  });
 }
 
 TEST_F(ManyRows, AllocateNothingOnceWarm) {
@@ -85,6 +87,18 @@ TEST_F(ManyRows, HaveEveryBucketChecked) {
     }
     bucket = 0;
   }
+}
+
+TEST(Histogram, TakesBucketsOfOneByte) {
+  std::vector<uint8_t> buckets;
+  std::vector<GradientPair<double>> pairs;
+  for (int row = 0; row < 37; ++row) {
+    buckets.push_back(255 - row);
+    pairs.push_back({1. * row, 1});
+  }
+  std::vector<HistogramCell> cells(256);
+  AddToHistogram(buckets.data(), buckets.size(), pairs.data(), cells.data());
+  for (int row = 0; row < 37; ++row) EXPECT_EQ(cells[255 - row], pairs[row]);
 }
 
 TEST(Histogram, TakesAListOfRows) {
