@@ -24,7 +24,7 @@ function(coppice_target name)
     -fno-semantic-interposition -ffunction-sections -fdata-sections)
   target_link_options(${name} PRIVATE LINKER:--gc-sections LINKER:--as-needed)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    # g++ 12 gives these two for correct uses of std::string and std::optional.
+    # g++ 12 gives the first two for correct uses of std::string and std::optional.
     target_compile_options(${name} PRIVATE -Wno-restrict -Wno-maybe-uninitialized -Wno-psabi)
   endif()
   if(COPPICE_SANITIZE)

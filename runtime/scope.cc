@@ -64,6 +64,16 @@ void Scope::AddSignature(std::string name, std::vector<SignatureOutput> outputs)
 
 void Scope::AddInitializer(int node) const { graph_->initializer.push_back(node); }
 
+NodeBuilder::NodeBuilder(
+    const Scope& scope, const std::string& op, const std::vector<InputList>& inputs,
+    std::initializer_list<std::pair<const char*, std::optional<Attribute>>> attrs) {
+  Attributes given;
+  for (const auto& [name, value] : attrs) {
+    if (value) given.emplace(name, *value);
+  }
+  node = scope.AddNode(op, inputs, std::move(given));
+}
+
 int Scope::Append(Node node) const {
   // The graph may have nodes that came from elsewhere.
   while (names_->nodes_seen < graph_->nodes.size()) {

@@ -13,12 +13,6 @@ namespace {
 /// A host may pass on its clients' choices of outputs, so the plans that are kept have a bound.
 constexpr size_t kMostEntries = 256;
 
-std::vector<Output> TensorsOf(std::span<const SignatureOutput> outputs) {
-  std::vector<Output> tensors(outputs.size());
-  std::ranges::transform(outputs, tensors.begin(), &SignatureOutput::tensor);
-  return tensors;
-}
-
 /// Adds the resources that a program may change. Returns false if they cannot be told.
 bool FindWrites(const Program& program, std::vector<const Resource*>& written) {
   for (const TypedNode& typed : program.nodes) {

@@ -15,6 +15,15 @@ add_custom_command(
   DEPENDS ${PROJECT_SOURCE_DIR}/${proto}.proto)
 set_source_files_properties(${generated}/${proto}.pb.cc PROPERTIES COMPILE_OPTIONS -w)
 
+# The page that `inspect --html` writes is compiled in.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  inspect/page/page.css inspect/page/page.js inspect/page/page.html)
+file(READ inspect/page/page.css style)
+file(READ inspect/page/page.js script)
+file(READ inspect/page/page.html page)
+string(CONFIGURE "${page}" page @ONLY)
+configure_file(inspect/page_template.h.in ${generated}/tools/inspect/page_template.h @ONLY)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc io/*.cc)
 coppice_library(coppice_tools ${sources} ${generated}/${proto}.pb.cc)
 target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
@@ -31,3 +40,8 @@ coppice_program(coppice_command ${sources})
 set_target_properties(coppice_command PROPERTIES OUTPUT_NAME coppice)
 target_compile_definitions(coppice_command PRIVATE COPPICE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(coppice_command PRIVATE coppice_tools CLI11::CLI11)
+
+file(GLOB sources CONFIGURE_DEPENDS codegen/*.cc)
+coppice_program(coppice_codegen EXCLUDE_FROM_ALL ${sources})
+target_compile_options(coppice_codegen PRIVATE -O0)
+target_link_libraries(coppice_codegen PRIVATE coppice_tools)

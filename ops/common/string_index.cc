@@ -13,9 +13,9 @@
 namespace coppice {
 namespace {
 
-constexpr size_t kGroup = 32;
+constexpr size_t kGroup = 128;
 /// Up to this many slots a table is kept sparse, as a collision costs more than its memory.
-constexpr size_t kCachedSlots = 1024;
+constexpr size_t kCachedSlots = 8192;
 
 }  // namespace
 
@@ -66,6 +66,7 @@ void StringIndex::ProbeAll(std::span<const std::string_view> texts, const Visit&
     keys[i] = KeyOf(texts[i]);
     homes[i] = Home(keys[i]);
     __builtin_prefetch(&slots_[homes[i]]);
+    __builtin_prefetch(reinterpret_cast<const char*>(&slots_[homes[i]]) + sizeof(Slot) - 1);
   }
   for (size_t i = 0; i < texts.size(); ++i) visit(i, Probe(keys[i], homes[i], texts[i]), keys[i]);
 }

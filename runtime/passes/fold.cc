@@ -19,13 +19,6 @@ bool CanFold(const NodeInfo& node) {
   return !IsStateful(node);
 }
 
-size_t BytesHeld(const Tensor& tensor) {
-  size_t bytes = tensor.byte_size();
-  if (tensor.dtype() != DType::kString) return bytes;
-  for (const std::string_view text : tensor.values<std::string_view>()) bytes += text.size();
-  return bytes;
-}
-
 std::optional<std::vector<Tensor>> Evaluate(const NodeInfo& node) {
   Planning& planning = *node.program().planning;
   const Plan plan = PlanOneNode(node);
@@ -45,6 +38,13 @@ std::optional<std::vector<Tensor>> Evaluate(const NodeInfo& node) {
 }
 
 }  // namespace
+
+size_t BytesHeld(const Tensor& tensor) {
+  size_t bytes = tensor.byte_size();
+  if (tensor.dtype() != DType::kString) return bytes;
+  for (const std::string_view text : tensor.values<std::string_view>()) bytes += text.size();
+  return bytes;
+}
 
 Replacement Fold(Rewriter& rewriter, const NodeInfo& node) {
   if (!CanFold(node)) return std::nullopt;

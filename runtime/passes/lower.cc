@@ -52,6 +52,12 @@ Replacement Expand(Rewriter& rewriter, const NodeInfo& node) {
   return expand == nullptr ? std::nullopt : expand(rewriter, node);
 }
 
+std::vector<Output> TensorsOf(std::span<const SignatureOutput> outputs) {
+  std::vector<Output> tensors(outputs.size());
+  std::ranges::transform(outputs, tensors.begin(), &SignatureOutput::tensor);
+  return tensors;
+}
+
 Lowered Lower(Planning& planning, const Graph& graph, std::span<const SignatureInput> inputs,
               std::span<const Output> outputs, std::span<const int> effects) {
   Rewriter rewriter(planning, kExpandOnly);

@@ -29,6 +29,11 @@ struct Lowered {
   std::vector<int> first_results;
 };
 
+std::vector<Output> TensorsOf(std::span<const SignatureOutput> outputs);
+
+/// The memory that a tensor's elements take, the bytes of strings included.
+size_t BytesHeld(const Tensor& tensor);
+
 /// The first pass: prune, inline and flatten.
 Lowered Lower(Planning& planning, const Graph& graph, std::span<const SignatureInput> inputs,
               std::span<const Output> outputs, std::span<const int> effects = {});

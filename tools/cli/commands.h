@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/session.h"
+#include "coppice/train.h"
 #include "tools/import/import.h"
 #include "tools/io/rows.h"
 
@@ -39,6 +39,16 @@ struct Flags {
   bool partial = false;
   std::vector<std::string> states;
 
+  TrainOptions train;
+  std::vector<std::string> validation;
+  std::vector<std::string> categorical;
+  std::vector<std::string> ignore;
+
+  std::vector<std::string> expected;
+  double tolerance = 1e-5;
+  int64_t row = 0;
+  bool paths = false;
+
   int64_t batch = 0;
   double seconds = 1;
 };
@@ -53,6 +63,9 @@ int Convert(const Flags& flags);
 int Inspect(const Flags& flags);
 int Run(const Flags& flags);
 int Fit(const Flags& flags);
+int Train(const Flags& flags);
+int Diff(const Flags& flags);
+int Explain(const Flags& flags);
 int Bench(const Flags& flags);
 int Ops(const Flags& flags);
 
@@ -61,6 +74,9 @@ void ApplyLimits(Flags& flags);
 
 /// Imports the graph that a command works on.
 Graph OpenGraph(const Flags& flags, size_t which = 0);
+
+/// Reports a path that cannot be written before a long job, and not after it.
+void CheckWritable(const std::string& path);
 
 /// Writes a graph file, or the text form if `path` ends in .json.
 void WriteGraph(const Graph& graph, const std::string& path);

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <filesystem>
 
+#include "coppice/compose.h"
 #include "runtime/fail.h"
 #include "runtime/files.h"
 #include "runtime/graph_tools.h"
@@ -27,6 +29,23 @@ void KeepOutputs(Graph& graph, const std::vector<std::string>& names) {
   DropUnused(graph);
 }
 
+/// The signatures that are named go with the sources in order, or a single one with the last.
+Graph Join(const Flags& flags) {
+  const std::vector<std::string>& names = flags.import.signatures;
+  if (names.size() > 1 && names.size() != flags.graphs.size())
+    throw UsageError("name one signature, or one for each source");
+  std::optional<Graph> joined;
+  for (size_t i = 0; i < flags.graphs.size(); ++i) {
+    Flags own = flags;
+    if (names.size() > 1) own.import.signatures = {names[i]};
+    if (names.size() == 1 && i + 1 < flags.graphs.size()) own.import.signatures.clear();
+    Graph next = OpenGraph(own, i);
+
+    joined = joined ? At(flags.graphs[i], [&] { return Compose(*joined, next); }) : std::move(next);
+  }
+  return *std::move(joined);
+}
+
 }  // namespace
 
 Graph OpenGraph(const Flags& flags, size_t which) {
@@ -39,6 +58,10 @@ Graph OpenGraph(const Flags& flags, size_t which) {
   return Import(flags.graphs[which], options);
 }
 
+void CheckWritable(const std::string& path) {
+  if (path != "-" && !std::filesystem::is_other(path)) const AtomicFile never_committed(path);
+}
+
 void WriteGraph(const Graph& graph, const std::string& path) {
   Sink sink(path);
   sink.Write(path == "-" || Lowercase(path).ends_with(".json") ? WriteGraphText(graph)
@@ -47,7 +70,7 @@ void WriteGraph(const Graph& graph, const std::string& path) {
 }
 
 int Convert(const Flags& flags) {
-  Graph graph = OpenGraph(flags);
+  Graph graph = flags.graphs.size() == 1 ? OpenGraph(flags) : Join(flags);
   if (!flags.fetch.empty()) KeepOutputs(graph, flags.fetch);
   for (const std::string& entry : flags.metadata) {
     const size_t equals = entry.find('=');

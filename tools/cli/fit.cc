@@ -69,10 +69,7 @@ void WriteState(const std::string& state, const std::string& path) {
 int Fit(const Flags& flags) {
   if (flags.inputs.empty() == flags.states.empty())
     throw UsageError("fit needs either --input or --merge");
-  // A path that cannot be written is better reported before a long job than after it.
-  const Sink trial(flags.partial || flags.output == "-" || std::filesystem::is_other(flags.output)
-                       ? ""
-                       : flags.output);
+  CheckWritable(flags.output);
   const Session session(OpenGraph(flags), flags.session);
   const Graph& graph = session.graph();
   const FitOptions options{flags.signature, flags.session};

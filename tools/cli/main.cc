@@ -27,7 +27,10 @@ class CommandLine {
     DeclareInspect();
     DeclareRun();
     DeclareFit();
+    DeclareTrain();
     DeclareBench();
+    DeclareDiff();
+    DeclareExplain();
     DeclareOps();
   }
 
@@ -86,6 +89,10 @@ class CommandLine {
             "--missing", missing,
             "The value that stood for a missing one when an XGBoost model was trained")
         ->type_name("NUMBER");
+    LimitFlag();
+  }
+
+  void LimitFlag() {
     Repeated("--limit", "NAME=N", flags_.limits,
              "Change a limit, such as max_run_bytes=1000000000");
   }
@@ -185,6 +192,81 @@ class CommandLine {
     command_->add_flag("--partial", flags_.partial,
                        "Write the state of one pass, to be merged with those of other shards");
     Option("--merge", "STATE", flags_.states, "Merge these states in place of reading rows");
+  }
+
+  void DeclareTrain() {
+    Command("train", "Train boosted trees on a table, into one file that takes its raw columns",
+            "train --input train.csv --label price -o model.cpg", Train);
+    TrainOptions& options = flags_.train;
+    InputFlags(-1)->required();
+    Option("-o,--output", "FILE", flags_.output, "A .cpg file, or .json for the text form")
+        ->required();
+    Option("--label", "COLUMN", options.label, "The column to predict")->required();
+    const auto objective = [&options](const std::string& name) {
+      options.objective = name == "binary"       ? Objective::kBinary
+                          : name == "multiclass" ? Objective::kMulticlass
+                                                 : Objective::kRegression;
+    };
+    command_
+        ->add_option_function<std::string>("--objective", objective,
+                                           "By default it follows from the label")
+        ->type_name("")
+        ->check(CLI::IsMember({"binary", "multiclass", "regression"}));
+    Option("--weight", "COLUMN", options.weight, "A column of weights");
+    Repeated("--ignore", "COLUMN", flags_.ignore,
+             "A column not to learn from, such as an id (may be repeated)");
+    Repeated("--categorical", "COLUMN", flags_.categorical,
+             "A column of numbers that are categories (may be repeated)");
+    Option("--trees", "N", options.trees, "Boosting rounds")->capture_default_str();
+    Option("--depth", "N", options.depth, "The most splits from a root to a leaf")
+        ->capture_default_str();
+    Option("--learning-rate", "R", options.learning_rate, "How much of each tree is added")
+        ->capture_default_str();
+    Option("--l2", "R", options.l2, "The penalty on large leaves")->capture_default_str();
+    Option("--min-child-weight", "R", options.min_child_weight,
+           "The least sum of hessians in a leaf")
+        ->capture_default_str();
+    Option("--subsample", "SHARE", options.subsample, "The share of rows that each round draws")
+        ->capture_default_str();
+    Repeated("--validation", "FILE", flags_.validation, "Rows to measure the model on");
+    Option("--validation-split", "SHARE", options.validation_split,
+           "Or the share of the input to hold out for that");
+    Option("--early-stopping", "ROUNDS", options.early_stopping,
+           "Stop after so many rounds without a better validation loss");
+    Option("--seed", "N", options.seed, "Decides which rows are drawn and held out")
+        ->capture_default_str();
+    LimitFlag();
+  }
+
+  void DeclareDiff() {
+    Command("diff",
+            "Compare two graphs over a file, or one with expected scores; status 1 if they differ",
+            "diff old.cpg new.cpg --input rows.csv", Diff);
+    GraphFlags(2);
+    SignatureFlags();
+    InputFlags()->required();
+    Repeated("--expected", "COLUMN", flags_.expected,
+             "The column of expected scores (repeat it for each class)");
+    Repeated("--keep", "COLUMN", flags_.read.keep,
+             "A column that is no feature, for a model that takes columns by position");
+    Option("--tolerance", "GAP", flags_.tolerance,
+           "The largest gap that passes; relative for scores beyond 1")
+        ->capture_default_str()
+        ->check(CLI::NonNegativeNumber.description(""));
+  }
+
+  void DeclareExplain() {
+    Command("explain",
+            "Show what moved one row's score, or each column's missing and unknown values",
+            "explain model.cpg --input rows.csv --row 7", Explain);
+    GraphFlags();
+    Option("--signature", "NAME", flags_.signature, "The signature, if there are several");
+    InputFlags()->required();
+    Option("--row", "N", flags_.row, "The row to explain, from 1, not counting the header")
+        ->check(CLI::PositiveNumber.description(""));
+    command_->add_flag("--paths", flags_.paths, "Also show the row's path through each tree");
+    Repeated("--keep", "COLUMN", flags_.read.keep,
+             "A column that is no feature, for a model that takes columns by position");
   }
 
   void DeclareBench() {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "runtime/fail.h"
 #include "runtime/passes/passes.h"
 #include "runtime/session_state.h"
 
@@ -26,7 +27,8 @@ std::vector<std::string> KeysOf(const NodeInfo& node, std::string_view argument,
 }
 
 /// Adds the features of a parsing node whose outputs are among `used`.
-void AddFeatures(const NodeInfo& node, const std::set<int>& used, std::vector<Column>& columns) {
+void AddFeatures(const NodeInfo& node, const std::set<int>& used,
+                 std::vector<ExampleFeature>& features) {
   const auto types = [&](std::string_view name) {
     return node.find_attr(name) != nullptr ? node.attr<std::vector<DType>>(name)
                                            : std::vector<DType>();
@@ -44,11 +46,16 @@ void AddFeatures(const NodeInfo& node, const std::set<int>& used, std::vector<Co
       const Tensor* fallback =
           is_dense ? node.constant(node.first_input("dense_defaults") + i) : nullptr;
       const bool is_required = fallback != nullptr && fallback->size() == 0;
-      if ((is_used || is_required) && std::ranges::count(columns, keys[i], &Column::name) == 0) {
-        columns.push_back({keys[i],
+      const auto is_known = [&](const ExampleFeature& feature) {
+        return feature.column.name == keys[i];
+      };
+      if ((!is_used && !is_required) || std::ranges::any_of(features, is_known)) continue;
+      // A sparse feature's values follow its indices.
+      const int values = first_output + i + (outputs_each == 3 ? count : 0);
+      features.push_back({{keys[i],
                            {dtypes[i], {Shape::kUnknown, Shape::kUnknown}, Layout::kRagged},
-                           !is_required});
-      }
+                           !is_required},
+                          fmt::format("{}:{}", node.name(), values)});
     }
     first_output += outputs_each * count;
   };
@@ -77,16 +84,14 @@ void WriteFeature(protozero::pbf_writer& features, const std::string& key, const
 
 }  // namespace
 
-std::optional<ExampleEncoder> ExampleEncoder::For(const Session& session,
-                                                  const Signature& signature) {
+std::vector<ExampleFeature> FindExampleFeatures(const Session& session,
+                                                const Signature& signature) {
+  std::vector<ExampleFeature> features;
   if (signature.inputs.size() != 1 || signature.inputs[0].type.dtype != DType::kString)
-    return std::nullopt;
-  std::vector<Output> outputs;
-  outputs.reserve(signature.outputs.size());
-  for (const SignatureOutput& output : signature.outputs) outputs.push_back(output.tensor);
+    return features;
   Planning planning = session.state()->MakePlanning(true);
-  const Program program =
-      Optimize(Lower(planning, session.graph(), signature.inputs, outputs).program);
+  const Program program = Optimize(
+      Lower(planning, session.graph(), signature.inputs, TensorsOf(signature.outputs)).program);
   const std::vector<bool> live = program.LiveNodes();
   std::map<int, std::set<int>> used;
   for (const Output result : program.results) used[result.node].insert(result.index);
@@ -94,20 +99,28 @@ std::optional<ExampleEncoder> ExampleEncoder::For(const Session& session,
     if (!live[i]) continue;
     for (const Output input : program.nodes[i].node.inputs) used[input.node].insert(input.index);
   }
-  ExampleEncoder encoder;
-  encoder.input_ = signature.inputs[0];
   for (const auto& [position, indices] : used) {
     const NodeInfo node(program, program.nodes[position]);
-    if (node.op().starts_with("ParseExample")) AddFeatures(node, indices, encoder.columns_);
+    if (node.op().starts_with("ParseExample")) AddFeatures(node, indices, features);
   }
-  return encoder.columns_.empty() ? std::nullopt : std::optional(encoder);
+  return features;
+}
+
+std::optional<ExampleEncoder> ExampleEncoder::For(const Session& session,
+                                                  const Signature& signature) {
+  ExampleEncoder encoder;
+  for (const ExampleFeature& feature : FindExampleFeatures(session, signature))
+    encoder.columns_.push_back(feature.column);
+  if (encoder.columns_.empty()) return std::nullopt;
+  encoder.input_ = signature.inputs[0];
+  return encoder;
 }
 
 NamedValues ExampleEncoder::Encode(const Batch& batch) const {
   const Tensor missing = Tensor::Of({std::nanf("")});
   std::vector<const Value*> values(columns_.size());
   std::ranges::transform(columns_, values.begin(),
-                         [&](const Column& column) { return &batch.values.at(column.name); });
+                         [&](const InputColumn& column) { return &batch.values.at(column.name); });
   std::vector<std::string> examples(batch.rows.value());
   for (int64_t row = 0; row < std::ssize(examples); ++row) {
     protozero::pbf_writer example(examples[row]);

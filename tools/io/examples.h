@@ -9,6 +9,17 @@
 
 namespace coppice {
 
+/// A feature that a signature parses out of tf.Examples and uses.
+struct ExampleFeature {
+  /// It is ragged, as a row may have any number of values.
+  InputColumn column;
+  /// What fetches its parsed values.
+  std::string values;
+};
+
+/// None unless the signature has one input, which it parses as Examples.
+std::vector<ExampleFeature> FindExampleFeatures(const Session& session, const Signature& signature);
+
 /// Makes serialized tf.Examples out of rows, for a signature that parses them.
 class ExampleEncoder {
  public:
@@ -16,7 +27,7 @@ class ExampleEncoder {
   static std::optional<ExampleEncoder> For(const Session& session, const Signature& signature);
 
   /// The features that the signature uses, as ragged columns.
-  const std::vector<Column>& columns() const { return columns_; }
+  const std::vector<InputColumn>& columns() const { return columns_; }
 
   /// The signature's input for a batch of those columns. A feature that a row has no value for is
   /// left out, unless it is a required float, which becomes NaN.
@@ -24,7 +35,7 @@ class ExampleEncoder {
 
  private:
   SignatureInput input_;
-  std::vector<Column> columns_;
+  std::vector<InputColumn> columns_;
 };
 
 }  // namespace coppice

@@ -45,7 +45,7 @@ const Signature& InputFile::ChooseSignature(const Graph& graph, const Signature&
 
 void InputFile::Start(const Session& session, const Signature& signature,
                       std::span<const SignatureInput> needed) {
-  std::vector<Column> columns;
+  std::vector<InputColumn> columns;
   for (const SignatureInput& input : needed) columns.push_back({input.name, input.type});
   At(name_, [&] {
     if (reader_->tensors() != nullptr) return;
@@ -58,7 +58,7 @@ void InputFile::Start(const Session& session, const Signature& signature,
   Start(encoder_ ? encoder_->columns() : columns);
 }
 
-void InputFile::Start(std::vector<Column> columns) {
+void InputFile::Start(std::vector<InputColumn> columns) {
   At(name_, [&] { reader_->Start(std::move(columns)); });
 }
 

@@ -26,7 +26,7 @@ class InputFile {
   void Start(const Session& session, const Signature& signature,
              std::span<const SignatureInput> needed);
   /// Or starts reading any columns.
-  void Start(std::vector<Column> columns);
+  void Start(std::vector<InputColumn> columns);
   RowReader::Loader Next();
 
   RowReader& reader() { return *reader_; }

@@ -69,7 +69,7 @@ dom::object ParseObject(dom::parser& parser, std::string_view text) {
 /// The values of one column, row after row.
 class ColumnBuilder {
  public:
-  ColumnBuilder(const Column& column, const CellFormat& format)
+  ColumnBuilder(const InputColumn& column, const CellFormat& format)
       : column_(column), format_(format), element_(column.type.dtype, {}) {
     if (column.type.layout == Layout::kDense && column.type.shape.has_rank())
       width_ = WidthOf(column.type);
@@ -135,7 +135,7 @@ class ColumnBuilder {
     bytes_.insert(bytes_.end(), element_.data(), element_.data() + element_.byte_size());
   }
 
-  const Column& column_;
+  const InputColumn& column_;
   const CellFormat& format_;
   Tensor element_;
   int64_t width_ = -1;
@@ -152,11 +152,17 @@ class JsonRowReader : public RowReader {
     CheckUtf8(ahead_->bytes, 1);
     dom::parser parser;
     ObjectScanner scanner(ahead_->bytes, 1);
-    std::map<std::string, int, std::less<>> seen;
+
     for (std::string_view text; !(text = scanner.Next()).empty();) {
       try {
         for (const auto member : ParseObject(parser, text)) {
-          if (seen.emplace(member.key, 0).second) names_.emplace_back(member.key);
+          const auto [lead, is_new] = lead_of_numbers_.emplace(member.key, 0);
+          if (is_new) names_.emplace_back(member.key);
+          const bool is_missing =
+              member.value.is_null() ||
+              (member.value.is_string() && (std::string_view(member.value) == "NaN" ||
+                                            format_.IsMissing(member.value, DType::kFloat32)));
+          if (!is_missing) lead->second += member.value.is_number() ? 1 : -1;
         }
       } catch (...) {
         if (!options.reject_bad_rows) RethrowAt(fmt::format("line {}", scanner.line()));
@@ -164,18 +170,25 @@ class JsonRowReader : public RowReader {
     }
   }
 
-  std::vector<std::string> Names(const std::vector<std::string>& /*expected*/) override {
-    return names_;
+  std::vector<InputColumn> Describe(const std::vector<std::string>& /*expected*/) override {
+    std::vector<InputColumn> columns(names_.size());
+    std::ranges::transform(names_, columns.begin(), [&](const std::string& name) {
+      return InputColumn{
+          name,
+          {lead_of_numbers_[name] >= 0 ? DType::kFloat32 : DType::kString, {Shape::kUnknown}}};
+    });
+    return columns;
   }
+
   bool Has(const std::string& name) override { return FindColumn(names_, name).has_value(); }
 
   // A row may leave out a key whose value is missing, but a key that none of the first rows has is
   // more likely to be misspelt.
-  void Start(std::vector<Column> columns) override {
+  void Start(std::vector<InputColumn> columns) override {
     columns_ = std::move(columns);
     for (const std::string& name : options_.keep)
       columns_.push_back({name, {DType::kString, {Shape::kUnknown}}});
-    for (const Column& column : columns_) {
+    for (const InputColumn& column : columns_) {
       const std::optional<size_t> place = FindColumn(names_, column.name);
       keys_.push_back(place ? names_[*place] : column.name);
       if (place || names_.empty()) continue;
@@ -226,7 +239,7 @@ class JsonRowReader : public RowReader {
     CheckUtf8(chunk, first_line);
     std::vector<ColumnBuilder> builders;
     builders.reserve(columns_.size());
-    for (const Column& column : columns_) builders.emplace_back(column, format_);
+    for (const InputColumn& column : columns_) builders.emplace_back(column, format_);
     Batch batch{{}, 0, {}, {}};
     dom::parser parser;
     ObjectScanner scanner(chunk, first_line);
@@ -252,7 +265,8 @@ class JsonRowReader : public RowReader {
   CellFormat format_;
   std::optional<Chunk> ahead_;
   std::vector<std::string> names_;
-  std::vector<Column> columns_;
+  std::map<std::string, int64_t> lead_of_numbers_;
+  std::vector<InputColumn> columns_;
   std::vector<std::string> keys_;
   int64_t next_line_ = 1;
 };

@@ -12,18 +12,13 @@
 namespace coppice {
 namespace {
 
-double FloatAt(const Tensor& tensor, int64_t position) {
-  return Dispatch(Floats::And<Float16>(), tensor.dtype(),
-                  [&]<typename T>() { return static_cast<double>(tensor.values<T>()[position]); });
-}
-
 void AppendJsonTensor(std::string& out, const Tensor& tensor, bool exact) {
   out +=
       fmt::format(R"({{"dtype": "{}", "shape": {}, "values": [)", tensor.dtype(), tensor.shape());
   for (int64_t i = 0; i < tensor.size(); ++i) {
     if (i > 0) out += ", ";
-    if (exact && IsFloat(tensor.dtype()) && std::isnan(FloatAt(tensor, i)) &&
-        std::signbit(FloatAt(tensor, i))) {
+    if (exact && IsFloat(tensor.dtype()) && std::isnan(NumberAt(tensor, i)) &&
+        std::signbit(NumberAt(tensor, i))) {
       out += R"("-NaN")";
     } else {
       AppendJsonElement(out, tensor, i);
@@ -76,12 +71,25 @@ void AppendNumber(std::string& out, const Tensor& tensor, int64_t position) {
   });
 }
 
+double NumberAt(const Tensor& tensor, int64_t position) {
+  return Dispatch(Numbers::And<Float16, bool>(), tensor.dtype(),
+                  [&]<typename T>() { return static_cast<double>(tensor.values<T>()[position]); });
+}
+
+std::string TextAt(const Tensor& tensor, int64_t position) {
+  if (tensor.dtype() == DType::kString)
+    return std::string(tensor.values<std::string_view>()[position]);
+  std::string text;
+  (tensor.dtype() == DType::kBool ? AppendJsonElement : AppendNumber)(text, tensor, position);
+  return text;
+}
+
 void AppendJsonElement(std::string& out, const Tensor& tensor, int64_t position) {
   if (tensor.dtype() == DType::kString) {
     AppendJsonString(out, tensor.values<std::string_view>()[position]);
   } else if (tensor.dtype() == DType::kBool) {
     out += tensor.values<bool>()[position] ? "true" : "false";
-  } else if (IsFloat(tensor.dtype()) && !std::isfinite(FloatAt(tensor, position))) {
+  } else if (IsFloat(tensor.dtype()) && !std::isfinite(NumberAt(tensor, position))) {
     AppendNumber(out += '"', tensor, position);
     out += '"';
   } else {

@@ -18,6 +18,10 @@ std::string JsonString(std::string_view text);
 /// The shortest text that reads back as the same number, or "NaN", "Infinity" or "-Infinity".
 void AppendNumber(std::string& out, const Tensor& tensor, int64_t position);
 
+/// A numeric element as a double, and any element as plain text.
+double NumberAt(const Tensor& tensor, int64_t position);
+std::string TextAt(const Tensor& tensor, int64_t position);
+
 /// One element, with the numbers that JSON lacks in quotes.
 void AppendJsonElement(std::string& out, const Tensor& tensor, int64_t position);
 

@@ -53,7 +53,7 @@ struct Batch {
 };
 
 /// What a reader is asked for. A sparse or ragged column has no value in a row that leaves it out.
-struct Column {
+struct InputColumn {
   std::string name;
   ValueType type;
   /// If the file lacks it, that is worth a note but not an error. It must be sparse or ragged.
@@ -70,14 +70,13 @@ class RowReader {
 
   /// Whether the file has values under a name. It may be asked before `Start`.
   virtual bool Has(const std::string& name) = 0;
-  /// The names that the file has, as far as its start shows. `expected` helps to find a header.
-  virtual std::vector<std::string> Names(const std::vector<std::string>& /*expected*/) {
-    return {};
-  }
+  /// The file's columns, each a vector of float32 or of strings as most of its first cells are.
+  /// `expected` names help to find a header. It may be asked before `Start`.
+  virtual std::vector<InputColumn> Describe(const std::vector<std::string>& expected) = 0;
   /// For a file of tensors, all of them.
   virtual const NamedValues* tensors() const { return nullptr; }
 
-  virtual void Start(std::vector<Column> columns) = 0;
+  virtual void Start(std::vector<InputColumn> columns) = 0;
   /// Null at the end. Even a file with no rows gives one batch.
   virtual Loader Next() = 0;
   /// As for `ByteStream`.

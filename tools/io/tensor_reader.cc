@@ -36,14 +36,25 @@ class TensorReader : public RowReader {
   bool Has(const std::string& name) override { return values_.contains(name); }
   const NamedValues* tensors() const override { return &values_; }
 
-  void Start(std::vector<Column> columns) override {
+  std::vector<InputColumn> Describe(const std::vector<std::string>& /*expected*/) override {
+    convert_ = true;
+    std::vector<InputColumn> columns;
+    for (const auto& [name, value] : values_) {
+      columns.push_back({name,
+                         {value.tensor.dtype() == DType::kString ? DType::kString : DType::kFloat32,
+                          {Shape::kUnknown}}});
+    }
+    return columns;
+  }
+
+  void Start(std::vector<InputColumn> columns) override {
     batch_.emplace();
     for (const std::string& name : options_.keep) {
       if (!Has(name)) Fail("there is no {} to keep", Quote(name));
       batch_->kept.push_back(values_.at(name).tensor);
     }
     if (!convert_) batch_->values = values_;
-    for (const Column& column : columns) {
+    for (const InputColumn& column : columns) {
       if (convert_ && Has(column.name))
         batch_->values[column.name] = At(Quote(column.name), [&] { return Convert(column); });
     }
@@ -55,7 +66,7 @@ class TensorReader : public RowReader {
   }
 
  private:
-  Value Convert(const Column& column) const {
+  Value Convert(const InputColumn& column) const {
     Value value = values_.at(column.name);
     value.tensor = ConvertNumbers(value.tensor, column.type.dtype);
     const Shape& shape = column.type.shape;

@@ -40,7 +40,11 @@ class TfRecordReader : public RowReader {
 
   bool Has(const std::string& /*name*/) override { return true; }
 
-  void Start(std::vector<Column> columns) override {
+  std::vector<InputColumn> Describe(const std::vector<std::string>& /*expected*/) override {
+    Fail(ErrorCode::kUnsupported, "a TFRecord file has no columns of its own");
+  }
+
+  void Start(std::vector<InputColumn> columns) override {
     Require(columns.size() == 1 && columns[0].type.dtype == DType::kString &&
                 columns[0].type.layout == Layout::kDense,
             "records go to a signature whose only input is a string, but this one takes {}",
@@ -80,7 +84,7 @@ class TfRecordReader : public RowReader {
  private:
   ByteStream stream_;
   const ReadOptions& options_;
-  Column column_;
+  InputColumn column_;
   int64_t next_record_ = 1;
   bool started_ = false;
 };

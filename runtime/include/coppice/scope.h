@@ -78,6 +78,10 @@ struct NodeBuilder {
   int node = 0;
 
  protected:
+  /// An attribute that has no value is left out.
+  COPPICE_API NodeBuilder(
+      const Scope& scope, const std::string& op, const std::vector<InputList>& inputs,
+      std::initializer_list<std::pair<const char*, std::optional<Attribute>>> attrs);
   /// The next output, or the next `count` of them.
   Output NextOutput() { return {node, outputs_++}; }
   std::vector<Output> NextOutputs(int64_t count) {

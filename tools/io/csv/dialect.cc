@@ -68,13 +68,14 @@ std::pair<size_t, size_t> UsualWidth(const std::vector<Line>& lines) {
   return usual;
 }
 
-bool HoldsOnlyNumbers(const Line& line, const std::vector<std::string>& missing) {
-  Tensor number(DType::kFloat64, {});
-  return std::ranges::all_of(line.cells, [&](const std::string& cell) {
-    return ParseCell(cell, {.missing = missing}, number, 0) ||
-           ParseCell(cell, {.decimal = ','}, number, 0);
-  });
+/// With either decimal mark, or missing.
+bool IsNumber(std::string_view cell) {
+  double value = 0;
+  Tensor number = Tensor::Borrow(DType::kFloat64, {}, &value);
+  return ParseCell(cell, {}, number, 0) || ParseCell(cell, {.decimal = ','}, number, 0);
 }
+
+bool HoldsOnlyNumbers(const Line& line) { return std::ranges::all_of(line.cells, IsNumber); }
 
 /// What pandas writes above columns that have no names.
 bool CountsFromZero(const Line& line) {
@@ -107,7 +108,7 @@ Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std
           found.insert(std::move(loose));
       }
       const bool is_full =
-          line.cells.size() == width && (2 * line.Filled() > width || HoldsOnlyNumbers(line, {}));
+          line.cells.size() == width && (2 * line.Filled() > width || HoldsOnlyNumbers(line));
       // A comma that splits as evenly as another separator is a decimal comma.
       const Score score(found.size(), is_full && width > 1, agreeing, candidate != ',',
                         is_full ? 1 : 0);
@@ -119,7 +120,7 @@ Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std
   }
   Require(best.has_value(), "the file is empty");
   dialect.has_header =
-      std::get<0>(*best) > 0 || !HoldsOnlyNumbers(header, {}) || CountsFromZero(header);
+      std::get<0>(*best) > 0 || !HoldsOnlyNumbers(header) || CountsFromZero(header);
   dialect.header =
       dialect.has_header ? header.cells : std::vector<std::string>(header.cells.size());
   dialect.first_byte = dialect.has_header ? header.end : header.start;
@@ -140,6 +141,24 @@ std::optional<size_t> FindColumn(std::span<const std::string> header, std::strin
   if (matches.size() > 1)
     Fail("columns {} and {} both match the name {}", matches[0] + 1, matches[1] + 1, Quote(name));
   return matches.empty() ? std::nullopt : std::optional(matches[0]);
+}
+
+std::vector<InputColumn> GuessColumns(std::string_view rows, const Dialect& dialect,
+                                      const ReadOptions& options) {
+  const CellFormat format{.missing = options.missing};
+  std::vector<int64_t> lead_of_numbers(dialect.header.size());
+  for (RecordScanner record(rows, dialect.separator); record.Next();) {
+    for (size_t i = 0; i < std::min(record.size(), lead_of_numbers.size()); ++i) {
+      if (!format.IsMissing(record[i], DType::kFloat32))
+        lead_of_numbers[i] += IsNumber(record[i]) ? 1 : -1;
+    }
+  }
+  std::vector<InputColumn> columns(dialect.header.size());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    columns[i] = {dialect.header[i],
+                  {lead_of_numbers[i] >= 0 ? DType::kFloat32 : DType::kString, {Shape::kUnknown}}};
+  }
+  return columns;
 }
 
 CellFormat FindCellFormat(std::string_view rows, const Dialect& dialect,

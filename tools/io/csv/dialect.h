@@ -31,6 +31,11 @@ Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std
 /// if several would match, and it is an error if that does not settle it.
 std::optional<size_t> FindColumn(std::span<const std::string> header, std::string_view name);
 
+/// The header's columns, as numbers if most of their first cells are. A stray word among numbers is
+/// then an error, and does not silently make them categories.
+std::vector<InputColumn> GuessColumns(std::string_view rows, const Dialect& dialect,
+                                      const ReadOptions& options);
+
 /// Works out the decimal mark from the given columns of the first rows.
 CellFormat FindCellFormat(std::string_view rows, const Dialect& dialect,
                           const std::vector<size_t>& numeric, const ReadOptions& options);

@@ -20,24 +20,25 @@ class CsvReader : public RowReader {
   CsvReader(ByteStream stream, const ReadOptions& options)
       : stream_(std::move(stream)), options_(options) {}
 
-  std::vector<std::string> Names(const std::vector<std::string>& expected) override {
-    return Inspect(expected).header;
+  std::vector<InputColumn> Describe(const std::vector<std::string>& expected) override {
+    const Dialect dialect = Inspect(expected);
+    return GuessColumns(stream_.Peek(0).substr(dialect.first_byte), dialect, options_);
   }
 
   bool Has(const std::string& name) override {
     return FindColumn(Inspect({name}).header, name).has_value();
   }
 
-  void Start(std::vector<Column> columns) override {
+  void Start(std::vector<InputColumn> columns) override {
     columns_ = std::move(columns);
     std::vector<std::string> names = options_.keep;
-    for (const Column& column : columns_)
+    for (const InputColumn& column : columns_)
       names.insert(names.end(), {column.name, column.name + "_0"});
     dialect_ = Inspect(names);
     for (const std::string& name : options_.keep)
       kept_.push_back(Locate({name, {DType::kString}}).at(0));
     std::vector<size_t> numeric;
-    for (const Column& column : columns_) {
+    for (const InputColumn& column : columns_) {
       places_.push_back(Locate(column));
       if (IsNumeric(column.type.dtype))
         numeric.insert(numeric.end(), places_.back().begin(), places_.back().end());
@@ -50,7 +51,7 @@ class CsvReader : public RowReader {
         dialect_, numeric, options_);
 
     // A row with nothing in it is a spreadsheet's filler, unless every column may be missing.
-    const auto is_float = [](const Column& column) { return IsFloat(column.type.dtype); };
+    const auto is_float = [](const InputColumn& column) { return IsFloat(column.type.dtype); };
     scores_empty_rows_ = !options_.skip_empty_rows && numeric.size() >= dialect_.header.size() &&
                          std::ranges::all_of(columns_, is_float);
     named_columns_ = dialect_.header.size();
@@ -88,7 +89,7 @@ class CsvReader : public RowReader {
   }
 
   /// A column's cells: the one of its name, or NAME_0 onwards, or all of them for a lone matrix.
-  std::vector<size_t> Locate(const Column& column) const {
+  std::vector<size_t> Locate(const InputColumn& column) const {
     const std::vector<std::string>& header = dialect_.header;
     const int64_t width = column.type.layout == Layout::kDense ? WidthOf(column.type) : -1;
     if (const auto place = FindColumn(header, column.name); place && width <= 1) return {*place};
@@ -112,7 +113,7 @@ class CsvReader : public RowReader {
          Quote(column.name), QuoteNames(header));
   }
 
-  std::vector<size_t> AllButKept(const Column& column, int64_t width) const {
+  std::vector<size_t> AllButKept(const InputColumn& column, int64_t width) const {
     std::vector<size_t> places(dialect_.header.size());
     std::iota(places.begin(), places.end(), 0);
     if (std::ssize(places) != width)
@@ -207,7 +208,7 @@ class CsvReader : public RowReader {
   const ReadOptions& options_;
   Dialect dialect_;
   CellFormat format_;
-  std::vector<Column> columns_;
+  std::vector<InputColumn> columns_;
   std::vector<std::vector<size_t>> places_;
   std::vector<size_t> kept_;
   /// A row may stop short of unnamed columns at the end.

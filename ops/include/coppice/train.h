@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "coppice/session.h"
+
+namespace coppice {
+
+enum class Objective : uint8_t {
+  /// Labels that are strings, or all 0 and 1, are classes; other numbers are to be regressed.
+  kAuto,
+  kBinary,
+  kMulticlass,
+  kRegression,
+};
+
+struct Metrics {
+  /// Log loss, or for regression the root mean squared error.
+  double loss = 0;
+  /// For a classifier, the share of rows whose likeliest class is right.
+  std::optional<double> accuracy = {};
+};
+
+struct TrainProgress {
+  int rounds = 0;
+  /// It is worked out every tenth round.
+  std::optional<Metrics> training = {};
+  std::optional<Metrics> validation = {};
+};
+
+struct TrainOptions {
+  /// The column to predict. Rows in which it is missing are left out.
+  std::string label = {};
+  /// A column of weights, if the rows have them.
+  std::string weight = {};
+  Objective objective = Objective::kAuto;
+
+  /// Boosting rounds. Each adds a tree, or with more than two classes one for each.
+  int trees = 100;
+  int depth = 6;
+  double learning_rate = 0.1;
+  double l2 = 1;
+  /// The least sum of hessians that a leaf may have.
+  double min_child_weight = 1;
+  /// The share of the rows that each round draws.
+  double subsample = 1;
+
+  /// Other rows to measure the model on, with the same columns.
+  NamedValues validation = {};
+  /// Or the share of the rows to hold out for that.
+  double validation_split = 0;
+  /// If not 0, stops after so many rounds without a better validation loss, and keeps the best.
+  int early_stopping = 0;
+  /// Decides which rows are drawn and held out.
+  uint64_t seed = 0;
+
+  /// For its threads and limits, and for a deadline.
+  SessionOptions session = {};
+  RunOptions run = {};
+  /// Called after each round.
+  std::function<void(const TrainProgress&)> progress = nullptr;
+};
+
+struct Importance {
+  std::string feature;
+  /// Its share of what all splits gained.
+  double share = 0;
+};
+
+struct TrainedModel {
+  /// Its signature `predict` takes the feature columns and gives `prediction`, `margin`, `leaves`,
+  /// `contributions` and, for a classifier, `label`. With two classes, `prediction` is the
+  /// probability of the one that sorts last.
+  Graph graph;
+  Objective objective = Objective::kAuto;
+  /// The rounds that were kept, and how the model does after them.
+  TrainProgress result;
+  /// The most important first.
+  std::vector<Importance> importances;
+  int64_t rows_without_label = 0;
+};
+
+/// Trains gradient-boosted trees on a table of vectors. Numbers are read as float32, with NaN for a
+/// missing one. Strings are categories, of which the 255 commonest count and the rest are taken as
+/// missing, as is the empty string. The model is the same for any number of threads.
+COPPICE_API TrainedModel Train(const NamedValues& table, const TrainOptions& options);
+
+}  // namespace coppice

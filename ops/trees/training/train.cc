@@ -1,0 +1,224 @@
+#include "coppice/train.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "ops/common/dispatch.h"
+#include "ops/trees/training/tree_grower.h"
+#include "runtime/workspace.h"
+
+namespace coppice {
+namespace {
+
+void CheckOptions(const TrainOptions& options) {
+  constexpr int kMostDepth = 30;
+  Require(options.trees >= 1, "trees must be at least 1");
+  Require(1 <= options.depth && options.depth <= kMostDepth, "depth must be from 1 to {}",
+          kMostDepth);
+  Require(0 < options.learning_rate && options.learning_rate <= 1,
+          "the learning rate must be above 0 and at most 1");
+  Require(options.l2 >= 0 && options.min_child_weight >= 0,
+          "l2 and min_child_weight cannot be negative");
+  Require(0 < options.subsample && options.subsample <= 1,
+          "subsample must be above 0 and at most 1");
+  Require(0 <= options.validation_split && options.validation_split < 1,
+          "the validation split must be from 0 to below 1");
+  Require(options.validation.empty() || options.validation_split == 0,
+          "give validation rows or a validation split, not both");
+  Require(
+      options.early_stopping <= 0 || !options.validation.empty() || options.validation_split > 0,
+      "early stopping needs validation rows or a validation split");
+}
+
+/// A column of the table and then of the validation rows, as strings or as numbers of type `T`.
+template <typename T>
+Tensor JoinColumn(const std::string& name, const NamedValues& table,
+                  const NamedValues& validation) {
+  std::vector<T> numbers;
+  std::vector<std::string_view> strings;
+  for (const NamedValues* part : {&table, &validation}) {
+    if (part->empty()) continue;
+    const auto found = part->find(name);
+    if (found == part->end())
+      Fail("{} no column {}", part == &table ? "there is" : "the validation rows have",
+           Quote(name));
+    const Tensor& column = found->second.tensor;
+    const int64_t rows = part->begin()->second.tensor.size();
+    if (found->second.layout != Layout::kDense || column.size() != rows || column.rank() == 0 ||
+        column.dim(0) != rows) {
+      Fail("the column {} must be a vector of {} values, got {}", Quote(name), rows,
+           found->second.Type());
+    }
+    if (column.dtype() == DType::kFloat32 && std::is_same_v<T, float> && validation.empty())
+      return column;
+    Dispatch(AllTypes(), column.dtype(), [&]<typename Given>() {
+      const std::span<const Given> values = column.values<Given>();
+      if constexpr (std::is_same_v<Given, std::string_view>) {
+        strings.insert(strings.end(), values.begin(), values.end());
+      } else {
+        numbers.insert(numbers.end(), values.begin(), values.end());
+      }
+    });
+  }
+  if (!numbers.empty() && !strings.empty())
+    Fail("the column {} has strings in one table and numbers in the other", Quote(name));
+  return strings.empty() ? Tensor::Of(numbers) : Tensor::Of(strings);
+}
+
+std::vector<float> ReadWeights(const NamedValues& table, const TrainOptions& options) {
+  if (options.weight.empty()) return {};
+  const Tensor column = JoinColumn<float>(options.weight, table, options.validation);
+  Require(column.dtype() == DType::kFloat32, "the weights must be numbers");
+  const auto weights = column.values<float>();
+  for (size_t row = 0; row < weights.size(); ++row)
+    Require(weights[row] >= 0 && std::isfinite(weights[row]), "row {}: a weight cannot be {}",
+            row + 1, weights[row]);
+  return {weights.begin(), weights.end()};
+}
+
+/// Moves about `share` of the rows to `moved`. The standard's distributions differ between
+/// libraries, but its generators do not.
+void Draw(RowList& rows, double share, std::mt19937_64& random, RowList& moved) {
+  if (share <= 0) return;
+  const auto stays = [&](uint32_t /*row*/) {
+    return static_cast<double>(random()) * 0x1p-64 >= share;
+  };
+  RowList kept;
+  std::ranges::partition_copy(rows, std::back_inserter(kept), std::back_inserter(moved), stays);
+  rows = std::move(kept);
+}
+
+std::vector<Importance> Importances(const std::vector<Feature>& features,
+                                    const std::vector<double>& gains) {
+  const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
+  std::vector<Importance> importances(features.size());
+  for (size_t f = 0; f < features.size(); ++f)
+    importances[f] = {features[f].name, total > 0 ? gains[f] / total : 0};
+  std::ranges::stable_sort(importances, std::greater(), &Importance::share);
+  return importances;
+}
+
+class Booster {
+ public:
+  Booster(const NamedValues& features, const Loss& loss, int64_t table_rows,
+          const TrainOptions& options, const RunContext& context)
+      : table_(features, context),
+        loss_(loss),
+        options_(options),
+        context_(context),
+        random_(options.seed),
+        grower_(table_, options, context),
+        gains_(features.size()) {
+    rows_ = features.begin()->second.tensor.size();
+    for (uint32_t row = 0; row < rows_; ++row) {
+      if (loss.HasLabel(row)) (row < table_rows ? training_ : validation_).push_back(row);
+    }
+    trained_.rows_without_label = rows_ - std::ssize(training_) - std::ssize(validation_);
+    Draw(training_, options.validation_split, random_, validation_);
+    Require(!validation_.empty() || options.early_stopping <= 0,
+            "there are no validation rows to stop early by");
+    forest_ = {.feature_count = static_cast<int32_t>(features.size()),
+               .base = loss.BaseMargins(training_),
+               .trees = {},
+               .has_cover = true};
+    for (const float base : forest_.base) margins_.insert(margins_.end(), rows_, base);
+    gradients_.resize(margins_.size());
+  }
+
+  TrainedModel Run() {
+    constexpr int kMeasuredEvery = 10;
+    std::vector<double> kept_gains;
+    std::vector<float> kept_margins;
+    TrainProgress& kept = trained_.result;
+    for (int round = 1; round <= options_.trees && (options_.early_stopping <= 0 ||
+                                                    round - kept.rounds <= options_.early_stopping);
+         ++round) {
+      context_.CheckInterrupt();
+      AddRound();
+      TrainProgress progress{round};
+      if (!validation_.empty())
+        progress.validation = loss_.Measure(margins_, validation_, context_);
+      if (options_.progress && round % kMeasuredEvery == 0)
+        progress.training = loss_.Measure(margins_, training_, context_);
+      if (options_.progress) options_.progress(progress);
+      const bool is_kept = options_.early_stopping > 0
+                               ? round == 1 || progress.validation->loss < kept.validation->loss
+                               : round == options_.trees;
+      if (!is_kept) continue;
+      kept = progress;
+      kept_gains = gains_;
+      kept_margins = margins_;
+    }
+    if (!kept.training) kept.training = loss_.Measure(kept_margins, training_, context_);
+    forest_.trees.resize(static_cast<size_t>(kept.rounds) * loss_.outputs());
+    trained_.objective = loss_.objective();
+    trained_.importances = Importances(table_.features, kept_gains);
+    const Link link = loss_.classes().empty() ? Link::kIdentity
+                      : loss_.outputs() == 1  ? Link::kSigmoid
+                                              : Link::kSoftmax;
+    trained_.graph = ColumnGraph({.forest = std::move(forest_),
+                                  .features = table_.features,
+                                  .missing = {},
+                                  .link = link,
+                                  .class_labels = loss_.classes(),
+                                  .source = "Coppice, trained to predict " + options_.label});
+    return std::move(trained_);
+  }
+
+ private:
+  void AddRound() {
+    RowList drawn = training_;
+    RowList others = validation_;
+    Draw(drawn, 1 - options_.subsample, random_, others);
+    loss_.Gradients(margins_, gradients_, context_);
+    for (int k = 0; k < loss_.outputs(); ++k) {
+      forest_.trees.push_back(grower_.Grow(std::span(gradients_).subspan(k * rows_, rows_), drawn,
+                                           others, std::span(margins_).subspan(k * rows_, rows_),
+                                           gains_));
+      forest_.trees.back().first_output = k;
+    }
+  }
+
+  const BinnedTable table_;
+  const Loss& loss_;
+  const TrainOptions& options_;
+  const RunContext& context_;
+  std::mt19937_64 random_;
+  TreeGrower grower_;
+  int64_t rows_ = 0;
+  RowList training_;
+  RowList validation_;
+  std::vector<float> margins_;
+  std::vector<GradientPair<float>> gradients_;
+  std::vector<double> gains_;
+  Forest forest_;
+  TrainedModel trained_;
+};
+
+}  // namespace
+
+TrainedModel Train(const NamedValues& table, const TrainOptions& options) {
+  return At("training", [&] {
+    CheckOptions(options);
+    NamedValues features;
+    for (const auto& [name, column] : table) {
+      if (name != options.label && name != options.weight)
+        features[name] = JoinColumn<float>(name, table, options.validation);
+    }
+    Require(!features.empty(), "there is no column to learn from");
+    const Tensor labels = JoinColumn<double>(options.label, table, options.validation);
+    Require(labels.size() > 0, "there are no rows to train on");
+    Require(std::in_range<int32_t>(labels.size()), "{} rows are too many", labels.size());
+    const Loss loss(labels, ReadWeights(table, options), options.objective);
+    const auto pool = options.session.pool != nullptr
+                          ? options.session.pool
+                          : std::make_shared<ThreadPool>(options.session.threads);
+    StandaloneContext context(options.session.limits, pool.get(), &options.run);
+    return Booster(features, loss, table.begin()->second.tensor.size(), options, context.Fresh())
+        .Run();
+  });
+}
+
+}  // namespace coppice

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "ops/trees/growing/histogram.h"
+#include "ops/trees/growing/split.h"
+#include "ops/trees/training/binned_table.h"
+#include "ops/trees/training/loss.h"
+
+namespace coppice {
+
+/// Grows trees a level at a time. Of two siblings only the smaller has its rows summed, as the
+/// other's histogram is the parent's less that. One thread sums a node's group of features in the
+/// order of its rows, so the trees do not depend on the threads.
+class TreeGrower {
+ public:
+  TreeGrower(const BinnedTable& table, const TrainOptions& options, const RunContext& context);
+
+  /// Grows a tree on the rows `drawn`, and adds its values to their margins and to those of
+  /// `others`. Each split's gain is added to its feature's.
+  Tree Grow(std::span<const GradientPair<float>> gradients, const RowList& drawn,
+            const RowList& others, std::span<float> margins, std::span<double> gains);
+
+ private:
+  using BinSet = std::array<uint8_t, BinnedTable::kBins>;
+
+  struct Candidate {
+    BestSplit<double> split;
+    int feature = -1;
+  };
+  /// A node of the level that is being split. Its rows are a range of `rows_`.
+  struct OpenNode {
+    int32_t position = 0;
+    size_t begin = 0;
+    size_t end = 0;
+    HistogramCell sum = {};
+    /// Where its histograms are, or -1 if it needs none.
+    int histograms = -1;
+  };
+
+  std::span<HistogramCell> Histogram(int histograms, int feature);
+  int TakeHistograms();
+  void SumRows(const OpenNode& node, int group);
+  /// The bins of a categorical feature that the node has, in the order of their mean gradients.
+  std::vector<uint8_t> OrderCategories(std::span<const HistogramCell> histogram, int feature) const;
+  Candidate Search(const OpenNode& node, int group);
+  /// Fills in the histograms of a level, whose nodes are the root or pairs of siblings, and finds
+  /// each node's best split.
+  std::vector<Candidate> SearchLevel(std::vector<OpenNode>& level);
+  int32_t AddLeaf(HistogramCell sum);
+  void AddSplit(const OpenNode& node, const Candidate& best);
+  /// Puts the rows that go left first, and returns where they end.
+  size_t Divide(const OpenNode& node);
+  /// The leaf that a row reaches from a node.
+  int32_t Descend(int32_t position, uint32_t row) const;
+
+  const BinnedTable& table_;
+  const TrainOptions& options_;
+  const RunContext& context_;
+  Regularization<double> penalty_;
+
+  std::span<const GradientPair<float>> gradients_;
+  Tree tree_;
+  /// For each split, 1 for the bins that go left.
+  std::vector<BinSet> goes_left_;
+  RowList rows_;
+  RowList spare_rows_;
+  std::vector<std::vector<HistogramCell>> histograms_;
+  std::vector<int> free_histograms_;
+};
+
+}  // namespace coppice

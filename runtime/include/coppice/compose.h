@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "coppice/op.h"
+
+namespace coppice {
+
+/// Joins two graphs into one that answers as they do in turn, through their default signatures or
+/// the ones named. An input of `second` takes the output of `first` that has its name, or else the
+/// input of `first` that has; a name that matches neither is an error. Numbers are converted where
+/// their types differ, and so are the shapes [rows] and [rows, 1].
+COPPICE_API Graph Compose(const Graph& first, const Graph& second,
+                          const std::string& first_signature = {},
+                          const std::string& second_signature = {},
+                          const Registry& registry = AllOps());
+
+/// The names of a classifier's classes, in the order of its outputs, if the graph has them.
+COPPICE_API std::vector<std::string> ClassLabels(const Graph& graph);
+
+}  // namespace coppice

@@ -1,0 +1,62 @@
+#include "runtime/fail.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/scoring.h"
+#include "tools/inspect/column_rates.h"
+#include "tools/inspect/explanation.h"
+
+namespace coppice::cli {
+namespace {
+
+std::string ExplainFile(const Flags& flags, const Session& session, const Signature& signature,
+                        const Lineage& lineage) {
+  ColumnRates rates(session, lineage);
+  Scoring scoring(session, signature.name, rates.fetches(), false, flags.inputs[0], flags.read);
+  std::vector<std::span<const Value>> outputs(scoring.lanes());
+  ProgressBar bar;
+  scoring.Stream([&](int lane, const Batch& /*batch*/,
+                     std::span<const Value> values) { outputs[lane] = values; },
+                 [&](int lane) {
+                   rates.Add(outputs[lane]);
+                   bar.ShowRows(scoring.progress(), "", rates.rows());
+                 });
+  return rates.Report();
+}
+
+std::string ExplainRow(const Flags& flags, const Session& session, const Signature& signature,
+                       const Lineage& lineage) {
+  const Explanation explanation(session, signature, lineage);
+  InputFile file(flags.inputs[0], flags.read);
+  file.Start(session, signature,
+             session.state()->FindEntry(signature, explanation.fetches())->inputs);
+  int64_t rows_before = 0;
+  while (const RowReader::Loader load = file.Next()) {
+    Batch batch = load();
+    const int64_t rows = batch.values.empty() ? 0 : batch.values.begin()->second.Type().shape[0];
+    const int64_t row = flags.row - 1 - std::exchange(rows_before, rows_before + rows);
+    if (row >= rows) continue;
+    for (auto& [name, value] : batch.values) value = OneRow(value, row);
+    return fmt::format(
+        "row {}\n{}", flags.row,
+        explanation.Report(session.Run(signature.name, batch.values, explanation.fetches()),
+                           flags.paths));
+  }
+  Fail("{} has {} rows, so there is no row {}", file.name(), rows_before, flags.row);
+}
+
+}  // namespace
+
+int Explain(const Flags& flags) {
+  if (flags.inputs[0] == "-")
+    throw UsageError("explain reads its input twice, so it must be a file");
+  if (flags.paths && flags.row == 0) throw UsageError("--paths needs --row");
+  const Session session(OpenGraph(flags), flags.session);
+  const Signature& signature =
+      InputFile(flags.inputs[0], flags.read)
+          .ChooseSignature(session.graph(), session.graph().FindSignature(flags.signature));
+  const Lineage lineage(session, signature);
+  Print((flags.row > 0 ? ExplainRow : ExplainFile)(flags, session, signature, lineage));
+  return 0;
+}
+
+}  // namespace coppice::cli

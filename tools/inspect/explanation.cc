@@ -1,0 +1,205 @@
+#include "tools/inspect/explanation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "coppice/compose.h"
+#include "ops/trees/forest/walk.h"
+#include "runtime/fail.h"
+#include "tools/inspect/summary.h"
+#include "tools/io/json_text.h"
+#include "tools/io/row_writer.h"
+
+namespace coppice {
+namespace {
+
+FoundForest LastForest(const Session& session, const Lineage& lineage) {
+  std::vector<FoundForest> forests = FindForests(session, lineage);
+  if (forests.empty())
+    Fail(ErrorCode::kUnsupported,
+         "only a forest's score can be explained, and this graph has none; without --row, explain "
+         "checks the columns of any graph");
+  return std::move(forests.back());
+}
+
+/// Calls `visit(split, child)` along a row's path through a tree, and returns the leaf.
+template <typename Visit>
+int32_t Walk(const Tree& tree, const std::vector<double>& row, const Visit& visit) {
+  int32_t position = 0;
+  while (!tree.nodes[position].is_leaf()) {
+    const TreeNode& node = tree.nodes[position];
+    const int32_t child = GoesLeft(node, row[node.feature]) ? node.left : node.right;
+    visit(std::exchange(position, child), child);
+  }
+  return position;
+}
+
+/// Where a tree keeps its values for an output, unless it adds nothing to that.
+std::optional<int> PlaceOf(const Forest& forest, const Tree& tree, int output) {
+  const int place = output - tree.first_output;
+  return 0 <= place && place < forest.leaf_width ? std::optional(place) : std::nullopt;
+}
+
+std::string Bar(double share) {
+  constexpr size_t kHalfWidth = 20;
+  const std::string bar(std::isfinite(share) ? std::lround(std::abs(share) * kHalfWidth) : 0, '#');
+  return fmt::format("{:>{}}|{}", share < 0 ? bar : "", kHalfWidth, share < 0 ? "" : bar);
+}
+
+}  // namespace
+
+Explanation::Explanation(const Session& session, const Signature& signature, const Lineage& lineage)
+    : lineage_(lineage),
+      found_(LastForest(session, lineage)),
+      classes_(ClassLabels(session.graph())) {
+  std::set<std::string> wanted = {lineage.Reference({found_.node, 0})};
+  if (found_.contributions) wanted.insert(lineage.Reference({*found_.contributions, 0}));
+  for (const ForestFeature& feature : found_.features) {
+    wanted.insert(lineage.Reference(feature.tensor));
+    if (feature.source) wanted.insert(lineage.Reference(*feature.source));
+  }
+  for (const SignatureOutput& output : signature.outputs) {
+    if (output.name.starts_with("prediction") || output.name == "probabilities" ||
+        output.name == "scores")
+      wanted.insert(score_ = output.name);
+  }
+  fetches_.assign(wanted.begin(), wanted.end());
+}
+
+std::vector<double> Explanation::Contributions(const NamedValues& fetched,
+                                               const std::vector<double>& row, int output) const {
+  const size_t size = row.size() + 1;
+  if (found_.contributions) {
+    const auto exact = fetched.at(lineage_.Reference({*found_.contributions, 0}))
+                           .values<float>()
+                           .subspan(output * size, size);
+    return {exact.begin(), exact.end()};
+  }
+  // With no weights on the nodes, each split is credited with the change in value below it.
+  const Forest& forest = found_.forest;
+  std::vector<double> sums(size);
+  sums.back() = forest.base[output];
+  for (const Tree& tree : forest.trees) {
+    const std::optional<int> place = PlaceOf(forest, tree, output);
+    if (!place) continue;
+    const auto value = [&](int32_t node) { return tree.values[node * forest.leaf_width + *place]; };
+    sums.back() += value(0);
+    Walk(tree, row, [&](int32_t split, int32_t child) {
+      sums[tree.nodes[split].feature] += value(child) - value(split);
+    });
+  }
+  return sums;
+}
+
+std::string Explanation::ValueOf(const NamedValues& fetched, const std::vector<double>& row,
+                                 size_t feature) const {
+  const std::optional<Output>& source = found_.features[feature].source;
+  const Tensor given =
+      source ? fetched.at(lineage_.Reference(*source)).tensor : Tensor::Scalar(row[feature]);
+  const std::string text = given.size() == 1 ? TextAt(given, 0) : Preview(given, 3);
+  return text.empty() || (text == "NaN" && IsFloat(given.dtype())) ? "missing" : Printable(text);
+}
+
+std::string Explanation::Paths(const NamedValues& fetched, const std::vector<double>& row,
+                               int output) const {
+  const Forest& forest = found_.forest;
+  std::string text;
+  for (size_t t = 0; t < forest.trees.size(); ++t) {
+    const Tree& tree = forest.trees[t];
+    const std::optional<int> place = PlaceOf(forest, tree, output);
+    if (!place) continue;
+    std::vector<std::vector<std::string>> lines;
+    const int32_t leaf = Walk(tree, row, [&](int32_t split, int32_t child) {
+      const TreeNode& node = tree.nodes[split];
+      lines.push_back(
+          {Printable(found_.DescribeSplit(node)), ValueOf(fetched, row, node.feature),
+           fmt::format(
+               "{}{}", child == node.left ? "yes" : "no",
+               IsMissing(node, row[node.feature]) ? ", by the rule for missing values" : "")});
+    });
+    text += fmt::format("\ntree {}, leaf {}: {:+.4g}\n{}", t, tree.nodes[leaf].leaf_number,
+                        tree.values[leaf * forest.leaf_width + *place], AlignColumns(lines, "  "));
+  }
+  return text;
+}
+
+std::string Explanation::Report(const NamedValues& fetched, bool with_paths) const {
+  constexpr size_t kMostShown = 12;
+  std::vector<double> row;
+  for (const ForestFeature& feature : found_.features) {
+    const Tensor& values = fetched.at(lineage_.Reference(feature.tensor)).tensor;
+    Require(feature.column < values.size(), "the feature {} has no value", feature.name);
+    row.push_back(NumberAt(values, feature.column));
+  }
+  const auto margins = fetched.at(lineage_.Reference({found_.node, 0})).values<float>();
+  Require(margins.size() == found_.forest.base.size(),
+          "the forest does not give one margin for each row");
+  const int output = static_cast<int>(std::ranges::max_element(margins) - margins.begin());
+  const std::vector<double> contributions = Contributions(fetched, row, output);
+
+  // The one-hot features of a column count as one.
+  struct Effect {
+    size_t feature = 0;
+    double sum = 0;
+  };
+  std::map<std::string, Effect> by_name;
+  for (size_t f = 0; f < row.size(); ++f)
+    by_name.try_emplace(found_.features[f].name, Effect{f}).first->second.sum += contributions[f];
+  std::vector<Effect> effects;
+  for (const auto& [name, effect] : by_name)
+    effects.push_back({effect.feature, std::isnan(effect.sum) ? 0 : effect.sum});
+  std::ranges::stable_sort(effects, std::greater(),
+                           [](const Effect& effect) { return std::abs(effect.sum); });
+
+  std::vector<std::vector<std::string>> lines = {
+      {"start", "", fmt::format("{:+.4f}", contributions.back())}};
+  double rest = 0;
+  for (const Effect& effect : effects) {
+    if (lines.size() > kMostShown) {
+      rest += effect.sum;
+      continue;
+    }
+    lines.push_back({Printable(found_.features[effect.feature].name),
+                     ValueOf(fetched, row, effect.feature), fmt::format("{:+.4f}", effect.sum),
+                     Bar(effect.sum / std::abs(effects[0].sum))});
+  }
+  if (effects.size() > kMostShown)
+    lines.push_back(
+        {fmt::format("{} others", effects.size() - kMostShown), "", fmt::format("{:+.4f}", rest)});
+  lines.push_back({"margin", "", fmt::format("{:+.4f}", margins[output])});
+
+  const size_t named = margins.size() == 1 ? 1 : output;
+  const std::string toward = named < classes_.size() ? " toward " + Printable(classes_[named])
+                             : margins.size() > 1    ? fmt::format(" toward class {}", output)
+                                                     : "";
+  return fmt::format(
+      "{}what moved the margin{}:\n{}{}",
+      score_.empty() ? "" : fmt::format("{}: {}\n", score_, Preview(fetched.at(score_).tensor)),
+      toward, AlignColumns(lines, "  "), with_paths ? Paths(fetched, row, output) : "");
+}
+
+Value OneRow(const Value& value, int64_t row) {
+  if (value.layout == Layout::kDense) return value.tensor.Rows(row, row + 1);
+  if (value.layout == Layout::kRagged) {
+    Require(value.structure.size() == 1, "a row of a nested ragged input cannot be explained");
+    const auto splits = value.structure[0].values<int64_t>();
+    return Value::Ragged(value.tensor.Rows(splits[row], splits[row + 1]),
+                         {Tensor::Of({int64_t{0}, splits[row + 1] - splits[row]})});
+  }
+  const int64_t rank = value.structure[1].size();
+  int64_t begin = 0;
+  int64_t end = 0;
+  for (int64_t i = 0; i < value.tensor.size(); ++i) {
+    begin += value.structure[0].values<int64_t>()[i * rank] < row ? 1 : 0;
+    end += value.structure[0].values<int64_t>()[i * rank] <= row ? 1 : 0;
+  }
+  Value one = Value::Sparse(value.structure[0].Rows(begin, end).Copy(),
+                            value.tensor.Rows(begin, end), value.structure[1].Copy());
+  for (int64_t i = 0; i < end - begin; ++i)
+    one.structure[0].mutable_values<int64_t>()[i * rank] = 0;
+  one.structure[1].mutable_values<int64_t>()[0] = 1;
+  return one;
+}
+
+}  // namespace coppice

@@ -1,0 +1,116 @@
+#include "tools/inspect/lineage.h"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+#include "ops/common/dispatch.h"
+#include "runtime/passes/passes.h"
+#include "runtime/session_state.h"
+#include "tools/import/tensorflow/support.h"
+#include "tools/io/examples.h"
+#include "tools/io/json_text.h"
+
+namespace coppice {
+
+Lineage::Lineage(const Session& session, const Signature& signature)
+    : session_(session),
+      signature_(signature),
+      nodes_(session.graph().nodes),
+      reached_(NodesOfSignature(session.graph(), signature)) {
+  for (const ExampleFeature& feature : FindExampleFeatures(session, signature)) {
+    columns_[session.graph().FindOutput(feature.values)] = feature.column.name;
+  }
+  if (!columns_.empty()) return;
+  for (const SignatureInput& input : signature.inputs) {
+    columns_[input.tensor] = input.name;
+    if (nodes_[input.tensor.node].op == "SparseTensor")
+      columns_[nodes_[input.tensor.node].inputs.at(1)] = input.name;
+  }
+}
+
+std::vector<Output> Lineage::Ancestors(Output tensor) const {
+  std::vector<Output> found = {tensor};
+  std::set<Output> seen = {tensor};
+  for (size_t next = 0; next < found.size(); ++next) {
+    const Output each = found[next];
+    const Node& node = nodes_[each.node];
+    if (columns_.contains(each) || node.op == "Shape" || node.op.starts_with("ParseExample"))
+      continue;
+    // These pair each output with one input.
+    const bool is_parallel = (node.op == "IdentityN" || node.op == "BoostedTreesBucketize") &&
+                             each.index < std::ssize(node.inputs);
+    for (const Output input :
+         is_parallel ? std::span(node.inputs).subspan(each.index, 1) : std::span(node.inputs)) {
+      if (seen.insert(input).second) found.push_back(input);
+    }
+  }
+  return found;
+}
+
+std::string Lineage::NameOf(Output tensor) const {
+  std::set<std::string> names;
+  for (const Output each : Ancestors(tensor)) {
+    if (columns_.contains(each)) names.insert(columns_.at(each));
+  }
+  return names.empty() ? nodes_[tensor.node].name : Join(names, " & ", std::identity());
+}
+
+std::optional<Output> Lineage::ColumnOf(Output tensor) const {
+  std::vector<Output> sources = Ancestors(tensor);
+  std::erase_if(sources, [&](Output each) { return !columns_.contains(each); });
+  return sources.size() == 1 ? std::optional(sources[0]) : std::nullopt;
+}
+
+std::optional<int> Lineage::Ancestor(Output tensor,
+                                     std::initializer_list<std::string_view> ops) const {
+  for (const Output each : Ancestors(tensor)) {
+    if (std::ranges::count(ops, nodes_[each.node].op) > 0) return each.node;
+  }
+  return std::nullopt;
+}
+
+std::optional<Tensor> Lineage::Constant(Output tensor) const {
+  try {
+    Planning planning = session_.state()->MakePlanning(true);
+    const Program program = Optimize(Lower(planning, session_.graph(), {}, {&tensor, 1}).program);
+    const Tensor* value = program.nodes[program.results[0].node].constant;
+    return value != nullptr ? std::optional(*value) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::map<int64_t, std::string> Lineage::Vocabulary(int lookup) const {
+  const Node* source = nodes_[lookup].op == "StaticLookup" ? &nodes_[lookup] : nullptr;
+  for (const int position : session_.graph().initializer) {
+    const Node& node = nodes_[position];
+    if (source == nullptr && node.inputs.size() == 3 &&
+        node.op.find("Table") != std::string::npos &&
+        Constant(node.inputs[0]) == Constant(nodes_[lookup].inputs[0])) {
+      source = &node;
+    }
+  }
+  std::optional<Tensor> keys = source != nullptr ? Constant(source->inputs[1]) : std::nullopt;
+  const std::optional<Tensor> numbers =
+      source != nullptr ? Constant(source->inputs[2]) : std::nullopt;
+  std::map<int64_t, std::string> vocabulary;
+  if (!keys || !numbers || keys->size() != numbers->size() || !IsNumeric(numbers->dtype()))
+    return vocabulary;
+  const Tensor owner = *keys;
+  // A label that is a number is looked up by its bits.
+  if (nodes_[nodes_[lookup].inputs[0].node].op == "Bitcast" && keys->dtype() == DType::kInt64) {
+    keys = Tensor::Borrow(DType::kFloat64, owner.shape(), owner.data());
+  }
+  for (int64_t i = 0; i < keys->size(); ++i) {
+    const double number = NumberAt(*numbers, i);
+    if (std::abs(number) < 0x1p62) vocabulary[static_cast<int64_t>(number)] = TextAt(*keys, i);
+  }
+  return vocabulary;
+}
+
+std::string Lineage::Reference(Output tensor) const {
+  return fmt::format("{}:{}", nodes_[tensor.node].name, tensor.index);
+}
+
+}  // namespace coppice

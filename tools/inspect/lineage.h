@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "coppice/session.h"
+
+namespace coppice {
+
+/// Traces a graph's tensors back to the columns that its user knows.
+class Lineage {
+ public:
+  Lineage(const Session& session, const Signature& signature);
+
+  const Signature& signature() const { return signature_; }
+
+  /// The signature's inputs or, where those are Examples, their features.
+  const std::map<Output, std::string>& columns() const { return columns_; }
+
+  /// The names of the columns that a tensor is made from.
+  std::string NameOf(Output tensor) const;
+  /// The only column that a tensor is made from, if there is just one.
+  std::optional<Output> ColumnOf(Output tensor) const;
+
+  /// The nearest node of one of `ops` that a tensor is made from.
+  std::optional<int> Ancestor(Output tensor, std::initializer_list<std::string_view> ops) const;
+
+  /// The keys of a look-up node's table, by the numbers that it gives them.
+  std::map<int64_t, std::string> Vocabulary(int lookup) const;
+
+  /// The value of a tensor that depends on no input.
+  std::optional<Tensor> Constant(Output tensor) const;
+
+  /// Whether the signature computes a node.
+  bool Reaches(int node) const { return reached_[node]; }
+
+  /// What fetches a tensor.
+  std::string Reference(Output tensor) const;
+
+ private:
+  /// Nearest first, and not past the columns.
+  std::vector<Output> Ancestors(Output tensor) const;
+
+  Session session_;
+  const Signature& signature_;
+  const std::vector<Node>& nodes_;
+  std::vector<bool> reached_;
+  std::map<Output, std::string> columns_;
+};
+
+}  // namespace coppice
