@@ -6,7 +6,7 @@
 
 #include "runtime/memory.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 template <typename T>
 struct AlignedAllocator {
@@ -29,4 +29,4 @@ struct AlignedAllocator {
 template <typename T>
 using AlignedVector = std::vector<T, AlignedAllocator<T>>;
 
-}  // namespace coppice
+}  // namespace coppice::forests

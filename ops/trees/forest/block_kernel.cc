@@ -10,7 +10,7 @@
 #include "ops/trees/forest/bytes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace coppice::HWY_NAMESPACE {
+namespace coppice::forests::HWY_NAMESPACE {
 namespace {
 
 /// The bits of each row's leaf number.
@@ -201,11 +201,11 @@ void AddAllTrees(const BlockLayout& layout, const BlockScratch& scratch) {
 int64_t RowsOfBlock() { return kBlockRows; }
 
 }  // namespace
-}  // namespace coppice::HWY_NAMESPACE
+}  // namespace coppice::forests::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace coppice {
+namespace coppice::forests {
 
 HWY_EXPORT(AddAllTrees);
 HWY_EXPORT(RowsOfBlock);
@@ -216,5 +216,5 @@ void AddTrees(const BlockLayout& layout, const BlockScratch& scratch) {
   HWY_DYNAMIC_DISPATCH(AddAllTrees)(layout, scratch);
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests
 #endif

@@ -5,7 +5,7 @@
 
 #include "ops/trees/forest/complete_tree.h"
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 constexpr int kLevels = 256;
@@ -159,4 +159,4 @@ BlockLayout::BlockLayout(const FlatForest& forest, const Channels& channels)
   value_bytes.resize(value_bytes.size() + kAlignment);
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests

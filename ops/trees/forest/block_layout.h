@@ -21,7 +21,7 @@
 #include "ops/trees/forest/aligned_vector.h"
 #include "ops/trees/forest/channels.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 struct BlockLayout {
   /// The rows of a block on this processor, which divide `kMostRows`.
@@ -96,4 +96,4 @@ void FindConditions(const Channels& channels, const BlockLayout& layout, const F
 /// Adds the leaves that the conditions lead to to the sums.
 void AddTrees(const BlockLayout& layout, const BlockScratch& scratch);
 
-}  // namespace coppice
+}  // namespace coppice::forests

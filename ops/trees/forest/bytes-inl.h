@@ -13,7 +13,7 @@
 #include <cstdint>
 
 HWY_BEFORE_NAMESPACE();
-namespace coppice::HWY_NAMESPACE {
+namespace coppice::forests::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -93,7 +93,7 @@ HWY_INLINE ByteVector LookUpBytes(const uint8_t* table, int size, ByteVector ind
 
 #endif
 
-}  // namespace coppice::HWY_NAMESPACE
+}  // namespace coppice::forests::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

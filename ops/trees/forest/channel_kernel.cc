@@ -10,7 +10,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace coppice::HWY_NAMESPACE {
+namespace coppice::forests::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -63,11 +63,11 @@ void AnyRowChannels(const Channels& channels, const Features& features, int64_t 
 }
 
 }  // namespace
-}  // namespace coppice::HWY_NAMESPACE
+}  // namespace coppice::forests::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace coppice {
+namespace coppice::forests {
 
 HWY_EXPORT(AnyRowChannels);
 
@@ -75,5 +75,5 @@ void QuantizeRow(const Channels& channels, const Features& features, int64_t row
   HWY_DYNAMIC_DISPATCH(AnyRowChannels)(channels, features, row, bytes);
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests
 #endif

@@ -10,7 +10,7 @@
 #include "ops/common/string_index.h"
 #include "runtime/fail.h"
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 constexpr size_t kMaxChannels = size_t{1} << 24U;
@@ -157,4 +157,4 @@ Channels::Channels(const FlatForest& forest, DType dtype)
   AddSets(forest, *this);
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests

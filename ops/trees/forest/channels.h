@@ -18,7 +18,7 @@
 #include "ops/trees/forest/keys.h"
 #include "ops/trees/forest/walk.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 /// Rows of floats or doubles, whichever the channels were made for. Strides count elements.
 struct Features {
@@ -103,4 +103,4 @@ struct Channels {
 /// Writes the channels of one row.
 void QuantizeRow(const Channels& channels, const Features& features, int64_t row, uint8_t* bytes);
 
-}  // namespace coppice
+}  // namespace coppice::forests

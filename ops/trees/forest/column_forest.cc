@@ -8,7 +8,7 @@
 #include "ops/common/dispatch.h"
 #include "ops/trees/forest/margins.h"
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 struct ColumnForest {
@@ -134,4 +134,4 @@ void RegisterColumnForest(Registry& registry) {
   });
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -6,7 +6,7 @@
 #include "ops/trees/forest/flat_forest.h"
 #include "runtime/rewriter.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 /// One number of each row, within a float32, float64, int32 or int64 tensor.
 struct Column {
@@ -29,4 +29,4 @@ inline int64_t RowWidth(const Shape& shape) {
 Output AddColumnForest(Rewriter& rewriter, FlatForest forest, const std::vector<Column>& columns,
                        DType dtype);
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -5,7 +5,7 @@
 
 #include "ops/trees/forest/flat_forest.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 /// A shallow tree filled out to a depth, by repeating each early leaf on both sides of splits that
 /// may test anything. The way to a node is a number whose bit l says whether it turns right at
@@ -33,4 +33,4 @@ class CompleteTree {
   std::array<int32_t, 2 << kMaxDepth> nodes_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::forests

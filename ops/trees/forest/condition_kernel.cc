@@ -13,7 +13,7 @@
 #include "ops/trees/forest/bytes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace coppice::HWY_NAMESPACE {
+namespace coppice::forests::HWY_NAMESPACE {
 namespace {
 
 /// One feature's values for a whole block, next to each other.
@@ -259,11 +259,11 @@ void AnyBlockConditions(const Channels& channels, const BlockLayout& layout,
 }
 
 }  // namespace
-}  // namespace coppice::HWY_NAMESPACE
+}  // namespace coppice::forests::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace coppice {
+namespace coppice::forests {
 
 HWY_EXPORT(AnyBlockConditions);
 
@@ -272,5 +272,5 @@ void FindConditions(const Channels& channels, const BlockLayout& layout, const F
   HWY_DYNAMIC_DISPATCH(AnyBlockConditions)(channels, layout, features, first_row, rows, scratch);
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests
 #endif

@@ -8,7 +8,7 @@
 #include "ops/trees/forest/walk.h"
 #include "runtime/fail.h"
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 /// The Legendre polynomial of that degree at `x`, and its slope.
@@ -174,4 +174,4 @@ void Contributions::Compute(const RunContext& context, const Tensor& features,
   });
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -7,7 +7,7 @@
 #include "coppice/kernel.h"
 #include "ops/trees/forest/flat_forest.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 /// Exact path-dependent SHAP values.
 ///
@@ -39,4 +39,4 @@ class Contributions {
   std::vector<double> bias_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -8,6 +8,8 @@
 namespace coppice {
 namespace {
 
+using namespace forests;
+
 class Encoder {
  public:
   explicit Encoder(const Forest& forest) : forest_(forest) {

@@ -16,7 +16,7 @@
 #include "runtime/fail.h"
 #include "runtime/resource.h"
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 using Test = TreeNode::Test;
@@ -209,4 +209,4 @@ void RegisterEnsembleFusion(Registry& registry) {
   registry.AddFusion("BoostedTreesPredict", FuseEnsemble);
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -7,7 +7,7 @@
 #include "ops/trees/forest/encoding.h"
 #include "runtime/fail.h"
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 /// Leaves room to number all nodes in an int32.
@@ -160,4 +160,4 @@ void FlatForest::FindSets() {
           members_.size());
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests

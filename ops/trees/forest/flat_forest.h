@@ -7,7 +7,7 @@
 #include "coppice/tensor.h"
 #include "ops/trees/forest/forest.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 /// Positions among the arrays that encoding.h describes.
 enum ForestArray : uint8_t {
@@ -129,4 +129,4 @@ class FlatForest {
   std::vector<int32_t> set_starts_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -10,7 +10,7 @@
 #include "ops/trees/forest/worker_scratch.h"
 #include "runtime/fail.h"
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 constexpr std::string_view kInputs =
@@ -129,7 +129,7 @@ Replacement ReadColumnsInPlace(Rewriter& rewriter, const NodeInfo& node) {
 void RegisterColumnForest(Registry& registry);
 void RegisterEnsembleFusion(Registry& registry);
 
-void RegisterForestOps(Registry& registry) {
+void RegisterSavedOps(Registry& registry) {
   registry.Add({
       .name = "ForestMargin",
       .summary = "Adds to a base the leaves that each row reaches in a constant forest.",
@@ -166,8 +166,16 @@ void RegisterForestOps(Registry& registry) {
       .kernel = MakeContributions,
   });
   registry.AddFusion("ForestMargin", ReadColumnsInPlace);
-  RegisterColumnForest(registry);
-  RegisterEnsembleFusion(registry);
+}
+
+}  // namespace coppice::forests
+
+namespace coppice {
+
+void RegisterForestOps(Registry& registry) {
+  forests::RegisterSavedOps(registry);
+  forests::RegisterColumnForest(registry);
+  forests::RegisterEnsembleFusion(registry);
 }
 
 }  // namespace coppice

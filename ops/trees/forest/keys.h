@@ -13,7 +13,7 @@
 #include "ops/trees/forest/aligned_vector.h"
 #include "ops/trees/forest/forest.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 template <typename T>
 using KeyOf = std::conditional_t<sizeof(T) == sizeof(int32_t), int32_t, int64_t>;
@@ -78,4 +78,4 @@ class KeyList {
   AlignedVector<int64_t> wide_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::forests

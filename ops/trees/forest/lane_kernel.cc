@@ -10,7 +10,7 @@
 #include "ops/trees/forest/bytes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace coppice::HWY_NAMESPACE {
+namespace coppice::forests::HWY_NAMESPACE {
 namespace {
 
 using Position = LaneLayout::Position;
@@ -89,11 +89,11 @@ void FindAllWays(const LaneLayout& layout, const uint8_t* row, uint8_t* ways) {
 }
 
 }  // namespace
-}  // namespace coppice::HWY_NAMESPACE
+}  // namespace coppice::forests::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace coppice {
+namespace coppice::forests {
 
 HWY_EXPORT(FindAllWays);
 
@@ -107,5 +107,5 @@ void LaneLayout::AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs)
       outputs);
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests
 #endif

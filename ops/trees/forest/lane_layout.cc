@@ -3,7 +3,7 @@
 #include "ops/trees/forest/block_layout.h"
 #include "ops/trees/forest/complete_tree.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 bool LaneLayout::Suits(const FlatForest& forest, const Channels& channels) {
   constexpr int64_t kMaxChannels = 256;
@@ -44,4 +44,4 @@ double LaneLayout::nanoseconds() const {
   return 0.3 * static_cast<double>(vectors) + 0.3 * static_cast<double>(values.size() >> depth);
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -14,7 +14,7 @@
 #include "ops/trees/forest/channels.h"
 #include "ops/trees/forest/tree_order.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 struct LaneLayout {
   static constexpr int kGroup = 64;
@@ -47,4 +47,4 @@ struct LaneLayout {
   std::vector<float> values;
 };
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -2,7 +2,7 @@
 
 #include "ops/trees/forest/worker_scratch.h"
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 std::variant<LaneLayout, StepLayout> RowLayout(const FlatForest& forest, const Channels& channels) {
@@ -96,4 +96,4 @@ void Margins::ComputeRows(const RunContext& context, const Layout& layout, const
   });
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -10,7 +10,7 @@
 #include "ops/trees/forest/lane_layout.h"
 #include "ops/trees/forest/step_layout.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 /// A forest laid out for speed. It sends blocks of rows through the block layout, and a few rows,
 /// or those left over, through the layout for one row that suits the forest.
@@ -43,4 +43,4 @@ class Margins {
   mutable std::once_flag block_layout_made_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::forests

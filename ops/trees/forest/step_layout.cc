@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 constexpr unsigned kChannelShift = 8;
@@ -126,4 +126,4 @@ void StepLayout::NumberLeaves(const uint8_t* row, uint8_t* scratch, int32_t* num
   for (const int32_t tree : order_.trees()) numbers[tree] = numbers_[*leaves++];
 }
 
-}  // namespace coppice
+}  // namespace coppice::forests

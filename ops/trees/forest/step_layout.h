@@ -14,7 +14,7 @@
 #include "ops/trees/forest/channels.h"
 #include "ops/trees/forest/tree_order.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 class StepLayout {
  public:
@@ -46,4 +46,4 @@ class StepLayout {
   double nanoseconds_ = 0;
 };
 
-}  // namespace coppice
+}  // namespace coppice::forests

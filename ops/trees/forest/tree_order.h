@@ -9,7 +9,7 @@
 
 #include "ops/trees/forest/flat_forest.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 /// The order in which the layouts for one row keep the trees: those of one output together, so that
 /// their leaves add up in registers.
@@ -78,4 +78,4 @@ class TreeOrder {
   std::vector<Run> runs_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::forests

@@ -5,7 +5,7 @@
 #include "coppice/kernel.h"
 #include "runtime/memory.h"
 
-namespace coppice {
+namespace coppice::forests {
 
 /// Scratch memory for each worker of one `ForEachBlock`, on cache lines of its own.
 template <typename T>
@@ -24,4 +24,4 @@ class WorkerScratch {
   T* data_;
 };
 
-}  // namespace coppice
+}  // namespace coppice::forests

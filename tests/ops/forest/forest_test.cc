@@ -3,7 +3,7 @@
 #include "ops/trees/forest/block_layout.h"
 #include "tests/ops/forest/random_forest.h"
 
-namespace coppice {
+namespace coppice::forests {
 namespace {
 
 Tensor RunForest(const Session& session, const Tensor& rows) {
@@ -246,4 +246,4 @@ TEST(Forest, RefusesWhatItCannotCompute) {
 }
 
 }  // namespace
-}  // namespace coppice
+}  // namespace coppice::forests
