@@ -35,14 +35,14 @@ void AddSearches(const Channels& channels, BlockLayout& layout) {
 
 /// Lists the conditions, and returns that of each split.
 std::vector<uint32_t> NumberConditions(const Channels& channels, BlockLayout& layout) {
-  const uint32_t first_set = channels.first_set_channel();
+  const uint32_t first_set = channels.scale_channels;
   std::vector<bool> used(size_t{first_set} * kLevels);
   for (const ByteTest test : channels.tests) {
     if (test.channel < first_set) used[size_t{test.channel} * kLevels + test.level] = true;
   }
   layout.level_starts.push_back(0);
   for (size_t channel = 0; channel < first_set; ++channel) {
-    for (int level = 0; level < channels.scales[channel / 2].cut_count; ++level) {
+    for (int level = 0; level < kLevels; ++level) {
       if (used[channel * kLevels + level]) layout.levels.push_back(static_cast<uint8_t>(level));
     }
     layout.level_starts.push_back(static_cast<uint32_t>(layout.levels.size()));

@@ -45,8 +45,10 @@ void RowChannels(const Channels& channels, Features features, int64_t row, uint8
     const int missing =
         -(static_cast<int>(Magnitude(value) > kMostPresent<T>) |
           static_cast<int>(Magnitude(value) < LeastPresent<T>(scale.zero_is_missing)));
-    *out++ = static_cast<uint8_t>(rank & ~missing);
-    *out++ = static_cast<uint8_t>(rank | missing);
+    *out = static_cast<uint8_t>(rank & ~missing);
+    out += static_cast<int>(scale.has_low);
+    *out = static_cast<uint8_t>(rank | missing);
+    out += static_cast<int>(scale.has_high);
   }
   if (channels.set_count == 0) return;
   std::memset(out, 1, channels.set_count);

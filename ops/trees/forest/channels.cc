@@ -46,10 +46,26 @@ uint64_t SourceOf(const Split& split) {
   return 2U * split.feature + (split.zero_is_missing ? 1 : 0);
 }
 
-void AddScale(const Split& split, std::span<const int64_t> cuts, Channels& channels) {
+/// Gives the splits, whose tests have their levels already, the channels of a new scale.
+void AddScale(const FlatForest& forest, std::span<const int32_t> splits,
+              std::span<const int64_t> cuts, Channels& channels) {
+  const auto sends_missing_left = [&](int32_t i) { return forest.split(i).missing_goes_left; };
+  const int64_t low_count = std::ranges::count_if(splits, sends_missing_left);
+  const Split first = forest.split(splits[0]);
+  const Scale scale = {first.feature,
+                       first.zero_is_missing,
+                       low_count > 0,
+                       low_count < std::ssize(splits),
+                       static_cast<uint8_t>(cuts.size()),
+                       channels.cuts.size()};
+  const size_t low = channels.scale_channels;
+  const size_t high = low + scale.channel_count() - 1;
+  for (const int32_t i : splits)
+    channels.tests[i] = MakeTest(sends_missing_left(i) ? low : high, channels.tests[i].level);
+  channels.scales.push_back(scale);
+  channels.scale_channels += scale.channel_count();
+
   constexpr size_t kGroup = Scale::kGroup;
-  channels.scales.push_back({split.feature, split.zero_is_missing,
-                             static_cast<uint8_t>(cuts.size()), channels.cuts.size()});
   const auto add = [&](size_t i) {
     channels.cuts.push_back(i < cuts.size() ? cuts[i] : KeyList::kPadding);
   };
@@ -77,19 +93,18 @@ void AddScales(const FlatForest& forest, Channels& channels) {
          2 * static_cast<uint64_t>(forest.feature_count()), order, spare);
 
   for (auto next = order.begin(); next != order.end();) {
-    const Split first = forest.split(*next);
+    const auto first = next;
+    const uint64_t source = SourceOf(forest.split(*first));
     std::array<int64_t, Scale::kMaxCuts> cuts = {keys[*next]};
     size_t level = 0;
     for (; next != order.end(); ++next) {
-      const Split split = forest.split(*next);
       const size_t own_level = level + static_cast<size_t>(keys[*next] != cuts[level]);
-      if (SourceOf(split) != SourceOf(first) || own_level == cuts.size()) break;
+      if (SourceOf(forest.split(*next)) != source || own_level == cuts.size()) break;
       level = own_level;
       cuts[level] = keys[*next];
-      channels.tests[*next] =
-          MakeTest(channels.first_set_channel() + (split.missing_goes_left ? 0 : 1), level);
+      channels.tests[*next].level = static_cast<uint8_t>(level);
     }
-    AddScale(first, std::span(cuts).first(level + 1), channels);
+    AddScale(forest, {first, next}, std::span(cuts).first(level + 1), channels);
   }
 }
 
@@ -139,7 +154,7 @@ void AddSets(const FlatForest& forest, Channels& channels) {
     const std::array<int32_t, 4> head = {split.feature, static_cast<int32_t>(split.test),
                                          split.zero_is_missing, split.missing_goes_left};
     name.assign(BytesOf(std::span(head))).append(BytesOf(split.categories));
-    channels.tests[i] = MakeTest(channels.first_set_channel() + ids.Insert(name), 0);
+    channels.tests[i] = MakeTest(channels.scale_channels + ids.Insert(name), 0);
     if (ids.size() == channels.set_count) continue;
     ++channels.set_count;
     sets_by_feature[{split.feature, split.test, split.zero_is_missing}].push_back(

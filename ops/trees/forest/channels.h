@@ -3,10 +3,10 @@
 // Quantizing, which every layout starts from. A row becomes a few bytes, its channels, and every
 // split becomes "go right if this channel is above that level", with no loss.
 //
-// A scale is up to 254 of a feature's cuts, in order. It ranks a value among them and has two
-// channels, which differ only for a missing value: 0 in the first and 255 in the second. A feature
-// with more cuts has more scales. Each different set has a channel of its own, after those of the
-// scales, which is 0 for a row that goes left and 1 for the others.
+// A scale is up to 254 of a feature's cuts, in order, among which it ranks a value. It has a
+// channel in which a missing value is 0, or one in which it is 255, or both, as its splits need. A
+// feature with more cuts has more scales. Each different set has a channel of its own, after those
+// of the scales, which is 0 for a row that goes left and 1 for the others.
 
 #include <algorithm>
 #include <cstdint>
@@ -44,8 +44,13 @@ struct Scale {
   /// comparisons rank a value.
   static constexpr int kGroup = 16;
 
+  int channel_count() const { return static_cast<int>(has_low) + static_cast<int>(has_high); }
+
   int32_t feature;
   bool zero_is_missing;
+  /// Its channels, in this order, by where they put a missing value.
+  bool has_low;
+  bool has_high;
   uint8_t cut_count;
   /// In `Channels::cuts`.
   size_t start;
@@ -87,12 +92,12 @@ struct Channels {
   /// For features of type float32 or float64.
   Channels(const FlatForest& forest, DType dtype);
 
-  int32_t first_set_channel() const { return 2 * static_cast<int32_t>(scales.size()); }
-  int32_t count() const { return first_set_channel() + set_count; }
-  /// The size of a buffer for a row's channels, which kernels may read in whole vectors.
-  int64_t row_bytes() const { return std::max(count(), 256); }
+  int32_t count() const { return scale_channels + set_count; }
+  /// The size of a buffer for a row's channels, with room for kernels to go past their end.
+  int64_t row_bytes() const { return std::max(count() + 1, 256); }
 
   std::vector<Scale> scales;
+  int32_t scale_channels = 0;
   KeyList cuts;
   std::vector<CategoryFeature> category_features;
   int32_t set_count = 0;

@@ -160,13 +160,13 @@ void FindRanks(const Scale& scale, const KeyOf<T>* cuts, int depth, const T* val
   }
 }
 
-/// Compares ranks with the levels of a scale's two channels.
-void CompareRanks(const RowBytes& ranks, const uint8_t* levels, const uint32_t* starts,
-                  uint64_t* conditions) {
+/// Compares ranks with the levels of a scale's channels.
+void CompareRanks(const Scale& scale, const RowBytes& ranks, const uint8_t* levels,
+                  const uint32_t* starts, uint64_t* conditions) {
   const auto [low, high] = ranks.AtLeast();
   const Bits missing = hn::And(low[15], high[15]);
-  for (int channel = 0; channel < 2; ++channel) {
-    const Bits kept_left = channel == 0 ? missing : NoRows();
+  for (int channel = 0; channel < scale.channel_count(); ++channel) {
+    const Bits kept_left = channel == 0 && scale.has_low ? missing : NoRows();
     for (size_t i = starts[channel], end = starts[channel + 1]; i < end; ++i) {
       const size_t level = levels[i];
       const Bits above = hn::OrAnd(high[level / 16 + 1], high[level / 16], low[level % 16 + 1]);
@@ -230,13 +230,15 @@ void ApplySets(const CategoryFeature& feature, const uint64_t* masks, uint64_t* 
 template <typename T>
 void BlockConditions(const Channels& channels, const BlockLayout& layout, const Features& features,
                      int64_t first_row, int64_t rows, const BlockScratch& scratch) {
+  const uint32_t* level_starts = layout.level_starts.data();
   for (size_t i = 0; i < channels.scales.size(); ++i) {
     const Scale& scale = channels.scales[i];
     const auto [start, depth] = layout.searches[i];
     const BlockColumn column(features.At<T>(first_row, scale.feature), features.row_stride, rows);
     RowBytes ranks;
     FindRanks(scale, layout.cuts.data<T>() + start, depth, column.data(), ranks);
-    CompareRanks(ranks, layout.levels.data(), &layout.level_starts[2 * i], scratch.conditions);
+    CompareRanks(scale, ranks, layout.levels.data(), level_starts, scratch.conditions);
+    level_starts += scale.channel_count();
   }
   uint64_t* sets = scratch.conditions + layout.levels.size() * kBitsWords;
   for (int32_t set = 0; set < channels.set_count; ++set) StoreBits(AllRows(), sets, set);
@@ -247,7 +249,7 @@ void BlockConditions(const Channels& channels, const BlockLayout& layout, const 
     } else {
       MaskAnySlots(feature, column.data(), scratch.masks);
     }
-    ApplySets(feature, scratch.masks, sets, channels.first_set_channel());
+    ApplySets(feature, scratch.masks, sets, channels.scale_channels);
   }
 }
 

@@ -84,7 +84,7 @@ INSTANTIATE_TEST_SUITE_P(
         ForestKind{.name = "Depth6", .trees = 130},
         ForestKind{.name = "Depth8", .leaves = 220, .depth = 8},
         ForestKind{.name = "Features50", .features = 50},
-        ForestKind{.name = "Features120", .features = 120},
+        ForestKind{.name = "Features170", .features = 170},
         ForestKind{.name = "Features3000", .trees = 150, .features = 3000},
         ForestKind{.name = "ManyThresholds", .features = 2, .thresholds = 3000},
         ForestKind{.name = "ZeroIsMissing", .zeros = 50},

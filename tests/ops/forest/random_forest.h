@@ -73,7 +73,8 @@ class RandomForest {
     const bool is_set = Below(100) < kind_.sets;
     node.feature = Below(kind_.features);
     node.test = static_cast<TreeNode::Test>(Below(2) + (is_set ? 2 : 0));
-    node.missing_goes_left = Below(2) == 0;
+    // Some features send missing values only one way.
+    node.missing_goes_left = node.feature % 4 < 2 ? Below(2) == 0 : node.feature % 4 == 2;
     node.zero_is_missing = Below(100) < kind_.zeros;
     node.threshold = is_set ? 0 : Threshold();
     for (int i = is_set ? Below(9) : 0; i > 0; --i) node.categories.push_back(Category());
