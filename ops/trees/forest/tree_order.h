@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "ops/trees/forest/flat_forest.h"
@@ -19,7 +20,7 @@ class TreeOrder {
       : width_(forest.leaf_width()), trees_(forest.trees().size()) {
     const auto output_of = [&](int32_t tree) { return forest.trees()[tree].first_output; };
     std::iota(trees_.begin(), trees_.end(), 0);
-    std::ranges::stable_sort(trees_, {}, output_of);
+    std::ranges::sort(trees_, {}, [&](int32_t tree) { return std::pair(output_of(tree), tree); });
     for (size_t i = 0; i < trees_.size(); ++i) {
       if (runs_.empty() || runs_.back().output != output_of(trees_[i]))
         runs_.push_back({output_of(trees_[i]), i, i});
