@@ -1,3 +1,4 @@
+#include <bit>
 #include <unordered_map>
 
 #include "runtime/fail.h"
@@ -13,19 +14,41 @@ using Kind = Attribute::Kind;
 
 FunctionName ReadFunctionName(const Json& json) { return {ReadString(json)}; }
 
+// Floats that digits cannot spell, such as a NaN with a payload, come as "bits".
+
+double ReadExactFloat(const Json& json) {
+  if (!json.is_object()) return ReadFloat(json);
+  const Json& bits = Member(json, "bits");
+  Require(bits.is_number_unsigned(), "bits must be an unsigned integer");
+  return std::bit_cast<double>(bits.get<uint64_t>());
+}
+
+Tensor ReadExactTensor(const Json& json) {
+  if (!json.contains("bits")) return ReadTensor(json);
+  AllowOnlyKeys(json, {"dtype", "shape", "bits"});
+  const DType dtype = ReadDType(Member(json, "dtype"));
+  Require(IsFloat(dtype), "only floats can be given as bits, got {}", dtype);
+  Json integers = Json::object();
+  integers["dtype"] = fmt::format("uint{}", 8 * SizeOf(dtype));
+  integers["shape"] = Member(json, "shape");
+  integers["values"] = Member(json, "bits");
+  const Tensor bits = ReadTensor(integers);
+  return Tensor::Borrow(dtype, bits.shape(), bits.data()).Copy();
+}
+
 Attribute ReadAttributeAs(const Json& json, Kind kind) {
   // clang-format off
   switch (kind) {
     case Kind::kBool: return ReadBool(json);
     case Kind::kInt: return ReadInt(json);
-    case Kind::kFloat: return ReadFloat(json);
+    case Kind::kFloat: return ReadExactFloat(json);
     case Kind::kString: return ReadString(json);
     case Kind::kType: return ReadDType(json);
     case Kind::kShape: return ReadShape(json);
-    case Kind::kTensor: return ReadTensor(json);
+    case Kind::kTensor: return ReadExactTensor(json);
     case Kind::kFunction: return ReadFunctionName(json);
     case Kind::kInts: return ReadList(json, ReadInt);
-    case Kind::kFloats: return ReadList(json, ReadFloat);
+    case Kind::kFloats: return ReadList(json, ReadExactFloat);
     case Kind::kStrings: return ReadList(json, ReadString);
     case Kind::kTypes: return ReadList(json, ReadDType);
     case Kind::kShapes: return ReadList(json, ReadShape);

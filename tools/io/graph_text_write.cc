@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "runtime/fail.h"
 #include "runtime/graph_tools.h"
@@ -10,22 +12,66 @@
 namespace coppice {
 namespace {
 
+uint64_t BitsAt(const Tensor& tensor, int64_t position) {
+  uint64_t bits = 0;
+  const size_t width = SizeOf(tensor.dtype());
+  std::memcpy(&bits, tensor.data() + position * width, width);
+  return bits;
+}
+
+/// Whether a float would read back with other bits, as a NaN with a payload would.
+bool NeedsBits(DType dtype, uint64_t bits) {
+  // The only float32 whose shortest digits round to its neighbour by way of a float64.
+  constexpr uint64_t kRoundsTwice = 0x15ae43fd;
+  const size_t width = 8 * SizeOf(dtype);
+  const unsigned fraction = dtype == DType::kFloat16 ? 10 : dtype == DType::kFloat32 ? 23 : 52;
+  const uint64_t all_but_sign = (uint64_t{1} << (width - 1)) - 1;
+  const uint64_t infinity = all_but_sign >> fraction << fraction;
+  const uint64_t usual_nan = infinity | uint64_t{1} << (fraction - 1);
+  const uint64_t magnitude = bits & all_but_sign;
+  return (magnitude > infinity && magnitude != usual_nan) ||
+         (dtype == DType::kFloat32 && magnitude == kRoundsTwice);
+}
+
+/// A float as JSON, which reads -0 as the integer 0 and has no NaN of either sign.
+std::string FloatText(const Tensor& tensor, int64_t position) {
+  const double value = NumberAt(tensor, position);
+  if (std::signbit(value) && std::isnan(value)) return R"("-NaN")";
+  if (std::signbit(value) && value == 0) return "-0.0";
+  std::string text;
+  AppendJsonElement(text, tensor, position);
+  return text;
+}
+
+std::string FloatTensorText(const Tensor& tensor) {
+  bool as_bits = false;
+  for (int64_t i = 0; i < tensor.size() && !as_bits; ++i)
+    as_bits = NeedsBits(tensor.dtype(), BitsAt(tensor, i));
+  std::string text = fmt::format(R"({{"dtype": "{}", "shape": {}, "{}": [)", tensor.dtype(),
+                                 tensor.shape(), as_bits ? "bits" : "values");
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    if (i > 0) text += ", ";
+    text += as_bits ? std::to_string(BitsAt(tensor, i)) : FloatText(tensor, i);
+  }
+  return text + "]}";
+}
+
 struct AttributeText {
   std::string operator()(bool value) const { return value ? "true" : "false"; }
   std::string operator()(int64_t value) const { return std::to_string(value); }
   std::string operator()(double value) const {
-    if (std::isnan(value) && std::signbit(value)) return R"("-NaN")";
-    std::string text;
-    AppendJsonElement(text, Tensor::Scalar(value), 0);
-    return text;
+    const auto bits = std::bit_cast<uint64_t>(value);
+    if (NeedsBits(DType::kFloat64, bits)) return fmt::format(R"({{"bits": {}}})", bits);
+    return FloatText(Tensor::Borrow(DType::kFloat64, {}, &value), 0);
   }
   std::string operator()(const std::string& value) const { return JsonString(value); }
   std::string operator()(DType value) const { return JsonString(ToString(value)); }
   std::string operator()(const Shape& value) const { return JsonShape(value); }
   std::string operator()(const FunctionName& value) const { return JsonString(value.name); }
   std::string operator()(const Tensor& value) const {
+    if (IsFloat(value.dtype())) return FloatTensorText(value);
     std::string text;
-    AppendJsonValue(text, value, true);
+    AppendJsonValue(text, value);
     return text;
   }
   template <typename T>
