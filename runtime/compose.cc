@@ -1,7 +1,7 @@
 #include "coppice/compose.h"
 
 #include <algorithm>
-#include <numeric>
+#include <set>
 
 #include "runtime/fail.h"
 #include "runtime/graph_tools.h"
@@ -78,13 +78,33 @@ const Signature& ChooseForm(const Graph& graph, const Signature& signature,
        QuoteNames(std::span(offers).subspan(outputs)));
 }
 
+/// What no container of the graph starts with, even if the graph was itself composed.
+std::string UnusedContainerPrefix(const Graph& graph) {
+  std::set<std::string> used;
+  const auto note = [&](const std::vector<Node>& nodes) {
+    for (const Node& node : nodes) {
+      const auto found = node.attrs.find("container");
+      if (found == node.attrs.end() || found->second.kind() != Attribute::Kind::kString) continue;
+      const auto& container = found->second.as<std::string>();
+      used.insert(container.substr(0, container.find('/')));
+    }
+  };
+  note(graph.nodes);
+  for (const Function& function : graph.functions) note(function.nodes);
+  int part = 2;
+  while (used.contains(std::to_string(part))) ++part;
+  return fmt::format("{}/", part);
+}
+
 class Composer {
  public:
-  explicit Composer(Graph first) : graph_(std::move(first)) {
+  Composer(Graph first, const Registry& registry) : graph_(std::move(first)), registry_(registry) {
     for (const Node& node : graph_.nodes) names_.Take(node.name);
     for (const Function& function : graph_.functions) function_names_.Take(function.name);
     // Each graph's tables and variables stay its own, even where their names agree.
-    container_prefix_ = fmt::format("{}/", graph_.nodes.size());
+    container_prefix_ = UnusedContainerPrefix(graph_);
+    // They describe outputs that the joined graph does not have.
+    graph_.metadata.erase("class_labels");
   }
 
   Graph Finish(const Graph& second, const Signature& signature, const std::vector<Offer>& offers,
@@ -176,7 +196,8 @@ class Composer {
   }
 
   void Separate(Node& node) {
-    if (node.op.ends_with("HandleOp") || node.op.ends_with("HashTableV2")) {
+    const OpDef* def = registry_.Find(node.op);
+    if (def != nullptr && def->FindAttr("container") != nullptr) {
       Attribute& container = node.attrs.try_emplace("container", "").first->second;
       container = container_prefix_ + (container == "" ? "localhost" : container.as<std::string>());
     }
@@ -191,6 +212,7 @@ class Composer {
   }
 
   Graph graph_;
+  const Registry& registry_;
   UniqueNames names_;
   UniqueNames function_names_;
   std::string container_prefix_;
@@ -208,7 +230,7 @@ Graph Compose(const Graph& first, const Graph& second, const std::string& first_
   const std::vector<Offer> offers = OffersOf(first, front, registry);
   const Signature& back =
       ChooseForm(second, second.FindSignature(second_signature), offers, front.outputs.size());
-  return Composer(first).Finish(second, back, offers, front);
+  return Composer(first, registry).Finish(second, back, offers, front);
 }
 
 std::vector<std::string> ClassLabels(const Graph& graph) {

@@ -11,6 +11,22 @@ namespace {
 /// Waking another thread takes some microseconds, so less work than this stays on the caller's.
 constexpr double kWorthThreadsNanoseconds = 100'000;
 
+/// What the sizes that `wanted` leaves open multiply to, or -1 if the tensor has another shape.
+int64_t OpenSize(const Shape& wanted, const Tensor& tensor) {
+  if (wanted.rank() != tensor.rank()) return wanted.has_rank() ? -1 : tensor.size();
+  const int64_t* const declared = wanted.begin();
+  const int64_t* const given = tensor.shape().begin();
+  int64_t size = 1;
+  for (int axis = wanted.rank(); axis-- > 0;) {
+    if (declared[axis] == Shape::kUnknown) {
+      size *= given[axis];
+    } else if (declared[axis] != given[axis]) {
+      return -1;
+    }
+  }
+  return size;
+}
+
 }  // namespace
 
 void CheckInput(const SignatureInput& input, const Value& value) {
@@ -74,6 +90,8 @@ std::span<const Value> Runner::Engine::Run(std::span<const Value> inputs,
       memory_.emplace(plan, limits_, budget_, pool_);
     const bool has_options = options.deadline || options.cancel != nullptr || options.profiler;
     memory_->run.Begin(has_options ? &options : nullptr);
+    // A plan may have no steps to do this, as when a fit analyzes the inputs themselves.
+    if (has_options) memory_->run.CheckInterrupt();
     const int64_t size = Bind(inputs);
 
     const double work = plan.total_work.At(size);
@@ -102,24 +120,24 @@ int64_t Runner::Engine::Bind(std::span<const Value> inputs) {
     Fail("expected the {} inputs {}, got {}", entry_->inputs.size(), QuoteNames(entry_->inputs),
          inputs.size());
   }
+  Workspace& workspace = memory_->workspace;
+  const SignatureInput* input = entry_->inputs.data();
+  const int* first_argument = entry_->first_arguments.data();
   int64_t largest = 1;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Value& value = inputs[i];
-    const ValueType& wanted = entry_->inputs[i].type;
-    const Shape& shape = value.tensor.shape();
-    int argument = entry_->first_arguments[i];
-    memory_->workspace.SetArgument(argument, value.tensor);
-    if (value.layout == Layout::kDense && wanted.layout == Layout::kDense &&
-        value.tensor.dtype() == wanted.dtype && wanted.shape.IsCompatibleWith(shape)) [[likely]] {
-      int64_t size = 1;
-      for (int axis = 0; axis < shape.rank(); ++axis)
-        size *= wanted.shape[axis] < 0 ? shape[axis] : 1;
-      largest = std::max(largest, size);
-      continue;
+  for (const Value& value : inputs) {
+    const ValueType& wanted = input->type;
+    const bool is_plain = value.layout == Layout::kDense && wanted.layout == Layout::kDense &&
+                          value.tensor.dtype() == wanted.dtype;
+    int64_t size = is_plain ? OpenSize(wanted.shape, value.tensor) : -1;
+    if (size < 0) [[unlikely]] {
+      CheckInput(*input, value);
+      int argument = *first_argument;
+      for (const Tensor& part : value.structure) workspace.SetArgument(++argument, part);
+      size = value.tensor.size();
     }
-    CheckInput(entry_->inputs[i], value);
-    for (const Tensor& part : value.structure) memory_->workspace.SetArgument(++argument, part);
-    largest = std::max(largest, value.tensor.size());
+    workspace.SetArgument(*first_argument++, value.tensor);
+    largest = std::max(largest, size);
+    ++input;
   }
   return largest;
 }
@@ -131,14 +149,15 @@ bool Runner::Engine::TryRowBlocks(std::span<const Value> inputs, double nanoseco
   const int64_t rows = inputs[0].tensor.dim(0);
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Tensor& tensor = inputs[i].tensor;
-    if (inputs[i].layout != Layout::kDense || tensor.rank() == 0 || tensor.dim(0) != rows ||
-        entry_->inputs[i].type.shape[0] != Shape::kUnknown) {
+    // Without elements, a tensor can claim more rows than there is time to count.
+    if (inputs[i].layout != Layout::kDense || tensor.rank() == 0 || tensor.size() == 0 ||
+        tensor.dim(0) != rows || entry_->inputs[i].type.shape[0] != Shape::kUnknown) {
       return false;
     }
     if (entry_->first_arguments[i] < std::ssize(arguments_))
       arguments_[entry_->first_arguments[i]] = &tensor;
   }
-  if (rows == 0 || rows <= RowBlocks::BlockRows(rows, nanoseconds)) return false;
+  if (rows <= RowBlocks::BlockRows(rows, nanoseconds)) return false;
   if (!memory_->row_blocks) memory_->row_blocks.emplace(plan, memory_->run);
   try {
     memory_->row_blocks->Run(RunContext(memory_->workspace), arguments_, rows,

@@ -74,10 +74,17 @@ std::byte* Arena::Allocate(size_t size, size_t alignment) {
   std::unique_lock lock(mutex_, std::defer_lock);
   if (shared_) lock.lock();
   size_t start = RoundUp(mark_.used, alignment);
-  if (blocks_.empty() || CheckedBytes(size, 1) + start > blocks_[mark_.block].capacity()) {
-    const size_t next = blocks_.empty() || mark_.used == 0 ? mark_.block : mark_.block + 1;
-    if (next == blocks_.size()) blocks_.emplace_back(*budget_);
-    blocks_[next].Reserve(std::max(size, kFirstArenaBlock << std::min(next, kArenaDoublings)));
+  const size_t end = start + CheckedBytes(size, 1);
+  if (blocks_.empty() || end > blocks_[mark_.block].capacity()) {
+    const size_t unused = mark_.used == 0 ? mark_.block : mark_.block + 1;
+    // Any block that fits comes before growing one, or a second run could still allocate.
+    size_t next = unused;
+    while (next < blocks_.size() && blocks_[next].capacity() < std::max<size_t>(size, 1)) ++next;
+    if (next == blocks_.size()) {
+      next = unused;
+      if (next == blocks_.size()) blocks_.emplace_back(*budget_);
+      blocks_[next].Reserve(std::max(size, kFirstArenaBlock << std::min(next, kArenaDoublings)));
+    }
     mark_.block = next;
     start = 0;
   }

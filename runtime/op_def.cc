@@ -53,6 +53,11 @@ Number ParseNumber(std::string_view text) {
   return number;
 }
 
+bool ParseBool(std::string_view text) {
+  Require(text == "true" || text == "false", "{} is neither true nor false", text);
+  return text == "true";
+}
+
 std::string ParseString(std::string_view text) { return std::string(Unwrap(text, '\'', '\'')); }
 
 DType ParseType(std::string_view text) {
@@ -76,7 +81,7 @@ Shape ParseShape(std::string_view text) {
 Attribute ParseDefault(std::string_view text, std::optional<Kind> kind) {
   // clang-format off
   switch (kind.value_or(Kind::kInt)) {
-    case Kind::kBool: return text == "true";
+    case Kind::kBool: return ParseBool(text);
     case Kind::kInt: return ParseNumber<int64_t>(text);
     case Kind::kFloat: return ParseNumber<double>(text);
     case Kind::kString: return ParseString(text);

@@ -39,15 +39,20 @@ void AddStep(Plan& plan, const NodeInfo& node, std::vector<int> inputs) {
       {node.name(), typed.def->op.name, cost, typed.def->has(kForwards), IsStateful(node), {}, {}});
 }
 
-/// A step follows those that make its inputs, and a stateful one follows the last such step.
-void LinkSteps(Plan& plan) {
+/// A step follows those that make its inputs. A stateful one also follows the last such step, and
+/// the `kept` steps since, which may be checks that guard it.
+void LinkSteps(Plan& plan, const std::vector<bool>& kept) {
   std::vector<int> maker(plan.slots.size(), -1);
-  int last_stateful = -1;
+  std::vector<int> guards;
   for (int s = 0; s < std::ssize(plan.steps); ++s) {
     const Step& step = plan.steps[s];
     std::vector<int>& before = plan.details[s].predecessors;
     for (const int input : step.inputs) before.push_back(maker[input]);
-    if (plan.details[s].stateful) before.push_back(std::exchange(last_stateful, s));
+    if (plan.details[s].stateful) {
+      before.insert(before.end(), guards.begin(), guards.end());
+      guards.clear();
+    }
+    if (plan.details[s].stateful || kept[s]) guards.push_back(s);
     std::erase(before, -1);
     std::ranges::sort(before);
     before.erase(std::unique(before.begin(), before.end()), before.end());
@@ -96,6 +101,7 @@ Plan MakePlan(const Program& program) {
   plan.by_row = program.planning->optimize;
   const std::vector<bool> live = program.LiveNodes();
   std::vector<int> first_slot(live.size());
+  std::vector<bool> kept;
   for (size_t i = 0; i < live.size(); ++i) {
     if (!live[i]) continue;
     const TypedNode& typed = program.nodes[i];
@@ -116,12 +122,13 @@ Plan MakePlan(const Program& program) {
     for (const Output input : InputsOf(node))
       inputs.push_back(first_slot[input.node] + input.index);
     AddStep(plan, node, std::move(inputs));
+    kept.push_back(typed.kept);
   }
   for (const Output result : program.results) {
     plan.results.push_back(first_slot[result.node] + result.index);
     plan.by_row = plan.by_row && program.nodes[result.node].by_row;
   }
-  LinkSteps(plan);
+  LinkSteps(plan, kept);
   EstimateWork(plan);
   plan.in_order = AssignInOrder(plan);
   plan.any_order = AssignForAnyOrder(plan);

@@ -7,6 +7,22 @@
 #include "runtime/structural_ops.h"
 
 namespace coppice {
+namespace {
+
+void CountNodes(Planning& planning, size_t count) {
+  planning.nodes_inlined += static_cast<int64_t>(count);
+  if (planning.nodes_inlined > planning.limits.max_nodes)
+    FailLimit("the graph, with its functions inlined,", "max_nodes", planning.limits.max_nodes);
+}
+
+/// TensorFlow makes every read a control input, only to keep it in order with the writes.
+bool OnlyReadsResource(const OpDef& def) {
+  return !def.has(kStateful | kWritesResource) &&
+         (def.has(kReadsResource) ||
+          (!def.inputs.empty() && def.inputs[0].dtype == DType::kResource));
+}
+
+}  // namespace
 
 NestingGuard::NestingGuard(Planning& planning) : planning_(planning) {
   if (planning.nesting >= planning.limits.max_nesting) {
@@ -127,12 +143,16 @@ std::vector<Output> Rewriter::Offer(TypedNode typed) {
 std::vector<Output> Rewriter::Import(std::span<const Node> nodes, std::span<const Output> results,
                                      std::span<const int> effects,
                                      const std::map<Output, Output>& fed) {
+  // Nodes that are not needed count too, as each call of a function looks at them again.
+  CountNodes(planning(), nodes.size());
   const auto is_fed = [&](Output output) { return fed.contains(output); };
   std::vector<int> roots(effects.begin(), effects.end());
   for (const Output result : results) {
     if (!is_fed(result)) roots.push_back(result.node);
   }
-  std::erase_if(roots, [&](int root) { return nodes[root].op == "Argument" && is_fed({root, 0}); });
+  std::erase_if(roots, [&](int root) {
+    return (nodes[root].op == "Argument" || nodes[root].op == "Placeholder") && is_fed({root, 0});
+  });
   const std::vector<bool> needed = NodesNeededBy(nodes, roots, is_fed);
 
   std::vector<std::vector<Output>> added(nodes.size());
@@ -143,19 +163,22 @@ std::vector<Output> Rewriter::Import(std::span<const Node> nodes, std::span<cons
     }
     return added[output.node][output.index];
   };
+  const auto keep = [&](int node) {
+    if (needed[node] && !OnlyReadsResource(*planning().registry.Find(nodes[node].op)))
+      Keep(added[node]);
+  };
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (!needed[i]) continue;
-    if (++planning().nodes_inlined > planning().limits.max_nodes) {
-      FailLimit("the graph, with its functions inlined,", "max_nodes", planning().limits.max_nodes);
-    }
     Node node{nodes[i].name, nodes[i].op, nodes[i].inputs, nodes[i].attrs};
     if (node.op == "Argument") Fail("{} is not a parameter of a function", Describe(node));
     for (Output& input : node.inputs) input = resolve(input);
     // Stateful nodes keep their order, so all that is left of a control input is that it runs.
-    for (const int input : nodes[i].control_inputs) Keep(added[input]);
+    for (const int input : nodes[i].control_inputs) keep(input);
     added[i] = AddNode(std::move(node));
+    // Each further output takes about as much memory as a node.
+    if (added[i].size() > 1) CountNodes(planning(), added[i].size() - 1);
   }
-  for (const int effect : effects) Keep(added[effect]);
+  for (const int effect : effects) keep(effect);
 
   std::vector<Output> resolved(results.size());
   std::ranges::transform(results, resolved.begin(), resolve);
@@ -166,8 +189,8 @@ void Rewriter::Keep(std::span<const Output> outputs) {
   for (const Output output : outputs) {
     TypedNode& producer = program_.nodes[output.node];
     const Op& op = producer.def->op;
-    // TensorFlow has control inputs on every read, only to keep it in order with the writes.
-    if ((op.run != nullptr || op.kernel != nullptr) && !producer.def->has(kReadsResource))
+    if (op.name == "SparseTensor" || op.name == "RaggedTensor") Keep(producer.node.inputs);
+    if ((op.run != nullptr || op.kernel != nullptr) && !OnlyReadsResource(*producer.def))
       producer.kept = true;
   }
 }

@@ -65,6 +65,7 @@ class Writer {
 
   Offset<schema::Shape> Write(const Shape& shape) {
     if (!shape.has_rank()) return schema::CreateShape(out_);
+    for (const int64_t size : shape) Require(size >= Shape::kUnknown, "{} is not a shape", shape);
     return schema::CreateShape(out_, out_.CreateVector(shape.begin(), shape.rank()));
   }
 
@@ -99,7 +100,10 @@ class Writer {
 
     void Add(bool value) { ints.push_back(value ? 1 : 0); }
     void Add(int64_t value) { ints.push_back(value); }
-    void Add(DType value) { ints.push_back(static_cast<int64_t>(value)); }
+    void Add(DType value) {
+      Require(value != DType::kNone, "an attribute has no type");
+      ints.push_back(static_cast<int64_t>(value));
+    }
     void Add(double value) { floats.push_back(value); }
     void Add(const std::string& value) { strings.push_back(value); }
     void Add(const FunctionName& value) { strings.push_back(value.name); }

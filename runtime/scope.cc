@@ -47,9 +47,14 @@ int Scope::AddNode(const std::string& op, const std::vector<InputList>& inputs,
 }
 
 void Scope::AddSignature(std::string name, std::vector<SignatureOutput> outputs) const {
-  Signature& signature =
-      graph_->signatures.emplace_back(Signature{std::move(name), {}, std::move(outputs)});
-  CheckStructure(*graph_);
+  graph_->signatures.push_back({std::move(name), {}, std::move(outputs)});
+  try {
+    CheckStructure(*graph_);
+  } catch (...) {
+    graph_->signatures.pop_back();
+    throw;
+  }
+  Signature& signature = graph_->signatures.back();
   std::vector<int> roots;
   roots.reserve(signature.outputs.size());
   for (const SignatureOutput& output : signature.outputs) roots.push_back(output.tensor.node);
@@ -81,7 +86,8 @@ int Scope::Append(Node node) const {
   }
   node.name = names_->unique.Take(node.name);
   graph_->nodes.push_back(std::move(node));
-  return static_cast<int>(names_->nodes_seen++);
+  names_->nodes_seen = graph_->nodes.size();
+  return static_cast<int>(graph_->nodes.size()) - 1;
 }
 
 }  // namespace coppice

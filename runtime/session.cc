@@ -1,6 +1,7 @@
 #include "coppice/session.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/fail.h"
 #include "runtime/graph_tools.h"
@@ -24,7 +25,8 @@ bool FindWrites(const Program& program, std::vector<const Resource*>& written) {
     // A function's arguments are the last inputs of the node that names it.
     for (const std::string& name : FunctionsNamedBy(typed.node)) {
       const NestingGuard guard(*program.planning);
-      const int first_argument = node.first_input(typed.def->inputs.back().name);
+      const std::vector<ArgDef>& declared = typed.def->inputs;
+      const int first_argument = declared.empty() ? 0 : node.first_input(declared.back().name);
       if (!FindWrites(LowerFunction(node, {name}, first_argument), written)) return false;
     }
   }
@@ -87,6 +89,14 @@ class EngineLoan {
   decltype(Session::State::idle_engines)::node_type loan_;
 };
 
+/// Strings that share their bytes within a run each get their own in a copy.
+void CheckCopyFits(std::span<const Value> outputs, const Limits& limits) {
+  size_t bytes = 0;
+  for (const Value& output : outputs) bytes += BytesHeld(output.tensor);
+  if (std::cmp_greater(bytes, limits.max_run_bytes))
+    FailLimit(fmt::format("a result of {} bytes", bytes), "max_run_bytes", limits.max_run_bytes);
+}
+
 /// Calls `work`, and turns a failure to allocate into an `Error`.
 template <typename Work>
 auto WithinMemory(const Work& work) {
@@ -110,7 +120,7 @@ std::shared_ptr<const Entry> Session::State::MakeEntry(std::span<const Signature
                                                        std::span<const SignatureOutput> outputs,
                                                        std::span<const int> effects) {
   // The initializer runs once, so optimizing it would cost more than it saves.
-  Planning planning = MakePlanning(options.optimize && effects.empty());
+  Planning planning = MakePlanning(options.optimize && !outputs.empty());
   Lowered lowered = Lower(planning, graph, inputs, TensorsOf(outputs), effects);
   const Program program = Optimize(std::move(lowered.program));
   Entry entry{MakePlan(program),
@@ -164,10 +174,10 @@ const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
     };
     return std::ranges::count_if(candidate.inputs, is_given) == std::ssize(inputs);
   };
-  for (const Signature& variant : graph.signatures) {
-    if (variant.variant_of == signature.name && !suits(signature) && suits(variant)) return variant;
-  }
-  return signature;
+  const auto variant = std::ranges::find_if(graph.signatures, [&](const Signature& each) {
+    return each.variant_of == signature.name && !suits(signature) && suits(each);
+  });
+  return variant == graph.signatures.end() ? signature : *variant;
 }
 
 Session::Session(Graph graph, SessionOptions options, const Registry& registry) {
@@ -193,6 +203,7 @@ NamedValues Session::Run(std::string_view signature, const NamedValues& inputs,
     const std::vector<Value> ordered = OrderInputs(chosen, entry->inputs, inputs);
     const EngineLoan engine(*state_, entry);
     const std::span<const Value> results = engine->Run(ordered, options);
+    CheckCopyFits(results, state_->options.limits);
     NamedValues named;
     for (size_t i = 0; i < results.size(); ++i)
       named.emplace(entry->output_names[i], results[i].Owning());

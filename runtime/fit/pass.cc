@@ -36,11 +36,13 @@ FitPass::FitPass(const Graph& graph, const FitOptions& options, const Registry& 
 void FitPass::Read(Dataset& dataset) {
   Session::State& state = *session_.state();
   std::vector<SignatureOutput> analyzed;
+  std::vector<int> checks;
   for (const Analyzer& analyzer : analyzers_) {
+    for (const int input : NodeOf(analyzer).control_inputs) checks.push_back(input);
     for (const Output input : NodeOf(analyzer).inputs)
       analyzed.push_back({NodeOf(analyzer).name, input});
   }
-  const std::shared_ptr<const Entry> entry = state.MakeEntry(signature_.inputs, analyzed);
+  const std::shared_ptr<const Entry> entry = state.MakeEntry(signature_.inputs, analyzed, checks);
 
   struct Lane {
     Dataset::Loader loader;

@@ -1,3 +1,6 @@
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <functional>
 #include <type_traits>
 
@@ -15,22 +18,19 @@ class Hasher {
   void Add(T value) {
     Mix(std::hash<T>()(value));
   }
-  void Add(std::string_view text) { Mix(std::hash<std::string_view>()(text)); }
+  void Add(std::string_view text) { Mix(XXH3_64bits(text.data(), text.size())); }
   void Add(const FunctionName& function) { Add(function.name); }
   void Add(const Shape& shape) {
     for (const int64_t size : shape) Add(size);
   }
-  /// The start of a large tensor tells it apart well enough.
+  /// All of it: tensors that start alike would otherwise each be compared with every other.
   void Add(const Tensor& tensor) {
-    constexpr size_t kSample = 256;
     Add(tensor.shape());
-    if (tensor.dtype() != DType::kString) {
-      Add(std::string_view(reinterpret_cast<const char*>(tensor.data()),
-                           std::min(tensor.byte_size(), kSample)));
-      return;
+    if (tensor.dtype() == DType::kString) {
+      for (const std::string_view text : tensor.values<std::string_view>()) Add(text);
+    } else {
+      Add(std::string_view(reinterpret_cast<const char*>(tensor.data()), tensor.byte_size()));
     }
-    const auto texts = tensor.values<std::string_view>();
-    for (const std::string_view text : texts.first(std::min(texts.size(), kSample))) Add(text);
   }
   template <typename T>
   void Add(const std::vector<T>& list) {
