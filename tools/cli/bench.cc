@@ -15,11 +15,13 @@ using Clock = std::chrono::steady_clock;
 /// A last batch with fewer rows is left out, unless it is the only one.
 std::vector<NamedValues> CutIntoBatches(const NamedValues& whole, int64_t size) {
   if (size == 0 || whole.empty()) return {whole};
-  const int64_t rows = whole.begin()->second.Type().shape[0];
+  const Shape first = whole.begin()->second.Type().shape;
+  const int64_t rows = first.rank() > 0 ? first[0] : 0;
   std::vector<NamedValues> batches(std::max<int64_t>(1, rows / size));
   for (const auto& [name, value] : whole) {
-    Require(value.layout == Layout::kDense && value.tensor.dim(0) == rows,
-            "--batch needs dense inputs with the same number of rows");
+    Require(
+        value.layout == Layout::kDense && value.tensor.rank() > 0 && value.tensor.dim(0) == rows,
+        "--batch needs dense inputs with the same number of rows");
     for (int64_t i = 0; i < std::ssize(batches); ++i)
       batches[i][name] = value.tensor.Rows(i * size, std::min(rows, (i + 1) * size));
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <deque>
 #include <filesystem>
 
 #include "runtime/fail.h"
@@ -29,7 +28,9 @@ class FileDataset : public Dataset {
     RowReader::Loader load = file_ != nullptr ? file_->Next() : nullptr;
     if (load == nullptr) {
       if (next_file_ == flags_.inputs.size()) return nullptr;
-      file_ = std::make_shared<InputFile>(flags_.inputs[next_file_++], flags_.read);
+      ReadOptions read = flags_.read;
+      if (pass_ > 1) read.note = [](const std::string& /*said_already*/) {};
+      file_ = std::make_shared<InputFile>(flags_.inputs[next_file_++], read);
       file_->Start(session_, session_.graph().FindSignature(flags_.signature), wanted_);
       load = file_->Next();
     }
@@ -41,9 +42,13 @@ class FileDataset : public Dataset {
     return [this, file = file_, load = std::move(load)] {
       Batch batch = load();
       rows_ += batch.rows.value_or(0);
+      if (batch.rows != 0) has_data_ = true;
       return std::move(batch.values);
     };
   }
+
+  /// Whether a pass was made, and found nothing.
+  bool is_empty() const { return pass_ > 0 && !has_data_; }
 
  private:
   const Flags& flags_;
@@ -55,6 +60,7 @@ class FileDataset : public Dataset {
   int pass_ = 0;
   int passes_;
   std::atomic<int64_t> rows_ = 0;
+  std::atomic<bool> has_data_ = false;
   ProgressBar bar_;
 };
 
@@ -99,7 +105,9 @@ int Fit(const Flags& flags) {
   if (flags.partial) {
     WriteState(FitShard(graph, dataset, options), flags.output);
   } else {
-    WriteGraph(coppice::Fit(graph, dataset, options), flags.output);
+    const Graph fitted = coppice::Fit(graph, dataset, options);
+    Require(!dataset.is_empty(), "the input has no rows to learn from");
+    WriteGraph(fitted, flags.output);
   }
   return 0;
 }

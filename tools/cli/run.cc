@@ -26,6 +26,19 @@ std::string ChooseFormat(const Flags& flags, const Sink& sink) {
   return sink.is_terminal() ? "table" : "csv";
 }
 
+void CheckRejectsPath(const Flags& flags) {
+  if (flags.rejects.empty() || flags.rejects == "-") return;
+  const auto resolve = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  };
+  const std::filesystem::path rejects = resolve(flags.rejects);
+  // A device, such as /dev/null, can be shared.
+  if (rejects.empty() || std::filesystem::is_other(rejects)) return;
+  if (rejects == resolve(flags.inputs[0]) || rejects == resolve(flags.output))
+    throw UsageError("--rejects needs a file of its own, not the input or the output");
+}
+
 std::string FormatTensors(const std::vector<OutputColumn>& columns, bool as_npz) {
   if (as_npz) {
     NamedValues named;
@@ -80,6 +93,7 @@ int Run(const Flags& flags) {
                                                                {"tsv", RowFormat::kTsv},
                                                                {"jsonl", RowFormat::kJsonLines},
                                                                {"json", RowFormat::kJson}};
+  CheckRejectsPath(flags);
   Sink sink(flags.output);
   const std::string format = ChooseFormat(flags, sink);
   std::optional<RowWriter> writer;
@@ -98,7 +112,12 @@ int Run(const Flags& flags) {
 
   const Session session(OpenGraph(flags), flags.session);
   Scoring scoring(session, flags.signature, flags.fetch, writer.has_value(), flags.inputs[0], read);
+  scoring.RequireIndependentRows();
   const Entry& entry = scoring.entry();
+  std::vector<std::string> kept_names = read.keep;
+  for (std::string& name : kept_names) {
+    while (std::ranges::count(entry.output_names, name) > 0) name.insert(0, "input_");
+  }
 
   struct Lane {
     RowWriter::Piece piece;
@@ -108,7 +127,8 @@ int Run(const Flags& flags) {
   std::vector<Lane> lanes(scoring.lanes());
   const auto process = [&](int index, const Batch& batch, std::span<const Value> outputs) {
     std::vector<OutputColumn> columns;
-    for (size_t i = 0; i < batch.kept.size(); ++i) columns.push_back({read.keep[i], batch.kept[i]});
+    for (size_t i = 0; i < batch.kept.size(); ++i)
+      columns.push_back({kept_names[i], batch.kept[i]});
     for (size_t i = 0; i < outputs.size(); ++i) {
       const bool is_constant = outputs[i].layout == Layout::kDense &&
                                entry.plan.is_constant[entry.plan.results[entry.first_results[i]]];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/fail.h"
+#include "tools/io/row_dependence.h"
 
 namespace coppice::cli {
 
@@ -21,6 +22,23 @@ Scoring::Scoring(const Session& session, const std::string& signature,
   }
   entry_ = session.state()->FindEntry(signature_, outputs);
   file_.Start(session, signature_, entry_->inputs);
+}
+
+void Scoring::RequireIndependentRows() {
+  Session::State& state = *session_.state();
+  // A trial would change the state.
+  if (entry_->plan.by_row || state.has_mutable_state || file_.reader().tensors() != nullptr) return;
+  ahead_ = {file_.Next(), file_.Next()};
+  if (ahead_.back() == nullptr) return;
+  const Batch batch = ahead_.front()();
+  const std::unique_ptr<Runner::Engine> engine = state.MakeEngine(entry_);
+  const std::optional<size_t> output = FindDependentOutput(
+      At(file_.name(), [&] { return OrderInputs(signature_, entry_->inputs, batch.values); }),
+      batch.rows.value(), [&](std::span<const Value> inputs) { return engine->Run(inputs, {}); });
+  if (output) {
+    Fail("a row's {} depends on other rows, so {} cannot go in batches: add --whole",
+         Quote(entry_->output_names[*output]), file_.name());
+  }
 }
 
 void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const Value>)>& process,
@@ -44,7 +62,8 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
     process(index, lane.batch, lane.engine->Run(inputs, options));
   };
   const auto next = [&](int lane) {
-    in_flight[lane].load = file_.Next();
+    in_flight[lane].load = ahead_.empty() ? file_.Next() : std::move(ahead_.front());
+    if (!ahead_.empty()) ahead_.pop_front();
     progress_ = file_.reader().progress();
     return in_flight[lane].load != nullptr;
   };

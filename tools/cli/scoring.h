@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <span>
@@ -23,6 +25,10 @@ class Scoring {
   InputFile& file() { return file_; }
   int lanes() const { return session_.state()->pool->lanes(); }
 
+  /// Throws if the file has several batches, and a trial on the first shows that a row's outputs
+  /// depend on the other rows of its batch. Call it before `Stream`.
+  void RequireIndependentRows();
+
   /// Reads and runs the batches, with reading, running and writing side by side. `process` sees
   /// each batch with its outputs, on any thread, and `finish` then sees their lanes in order.
   void Stream(const std::function<void(int lane, const Batch&, std::span<const Value>)>& process,
@@ -36,6 +42,8 @@ class Scoring {
   InputFile file_;
   const Signature& signature_;
   std::shared_ptr<const Entry> entry_;
+  /// Batches that were read for that trial.
+  std::deque<RowReader::Loader> ahead_;
   std::atomic<double> progress_ = 0;
 };
 

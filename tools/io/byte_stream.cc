@@ -85,6 +85,7 @@ Chunk ByteStream::Take(size_t size) {
 }
 
 double ByteStream::progress() const {
+  if (file_size_ <= 0) return -1;
   return static_cast<double>(gzoffset(file_.get())) / static_cast<double>(file_size_);
 }
 

@@ -21,6 +21,13 @@ std::string_view WithoutSign(std::string_view text) {
   return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
 }
 
+/// A table with gaps is often written with its whole numbers as floats.
+std::string_view WithoutZeroFraction(std::string_view text, char mark) {
+  const size_t last = text.find_last_not_of('0');
+  return last != std::string_view::npos && last > 0 && text[last] == mark ? text.substr(0, last)
+                                                                          : text;
+}
+
 /// Such as "12,345,678".
 bool IsGrouped(std::string_view digits, char mark) {
   if (digits.size() < 5 || digits.size() % 4 == 0 || digits[0] == '0') return false;
@@ -61,17 +68,26 @@ std::optional<T> ParseFloat(std::string_view text) {
 }
 
 template <typename T>
-std::optional<T> ParseInteger(std::string_view text) {
-  // A table with gaps is often written with its whole numbers as floats.
-  if (const size_t point = text.find('.');
-      point != std::string_view::npos &&
-      text.find_first_not_of('0', point + 1) == std::string_view::npos) {
-    text = text.substr(0, point);
-  }
+std::optional<T> ParseExactly(std::string_view digits) {
   T number = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() ? std::optional(number)
-                                                                             : std::nullopt;
+  const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return parsed.ec == std::errc() && parsed.ptr == digits.data() + digits.size()
+             ? std::optional(number)
+             : std::nullopt;
+}
+
+template <typename T>
+std::optional<T> ParseInteger(std::string_view text) {
+  text = WithoutZeroFraction(text, '.');
+  // R writes 100000 as 1e+05. With a point, as in 1.23457E+11, digits have probably been lost.
+  std::string expanded;
+  if (const size_t power = text.find("e+");
+      power != std::string_view::npos && power > 0 && text.size() == power + 4) {
+    const std::optional<uint8_t> zeros = ParseExactly<uint8_t>(text.substr(power + 2));
+    if (zeros && kDigits.find(text[power - 1]) != std::string_view::npos)
+      text = expanded.append(text, 0, power).append(*zeros, '0');
+  }
+  return ParseExactly<T>(text);
 }
 
 std::optional<bool> ParseBool(std::string_view text) {
@@ -85,9 +101,9 @@ template <typename T>
 std::optional<T> Parse(std::string_view cell, const CellFormat& format) {
   const bool is_missing = format.IsMissing(cell, kDTypeOf<T>);
   if constexpr (std::is_same_v<T, std::string_view>) {
-    return is_missing ? "" : cell;
+    return is_missing ? "" : format.trims_text ? TrimSpace(cell) : cell;
   } else if constexpr (std::is_same_v<T, bool>) {
-    return ParseBool(TrimSpace(cell));
+    return is_missing ? std::nullopt : ParseBool(TrimSpace(cell));
   } else if constexpr (std::is_same_v<T, Float16>) {
     return Parse<double>(cell, format);
   } else {
@@ -104,17 +120,28 @@ std::optional<T> Parse(std::string_view cell, const CellFormat& format) {
 }  // namespace
 
 bool CellFormat::IsMissing(std::string_view cell, DType dtype) const {
-  if (dtype != DType::kString) cell = TrimSpace(cell);
-  return cell.empty() || (cell == "NA" && dtype != DType::kString) ||
-         std::ranges::count(missing, cell) > 0;
+  const bool is_text = dtype == DType::kString;
+  if (!is_text || trims_text) cell = TrimSpace(cell);
+  return cell.empty() || (!is_text && cell == "NA") ||
+         std::ranges::any_of(missing, [&](std::string_view spelling) {
+           return cell == spelling || (!is_text && WithoutZeroFraction(cell, decimal) == spelling);
+         });
 }
 
 bool ParseCell(std::string_view cell, const CellFormat& format, Tensor& column, int64_t position) {
   return Dispatch(AllTypes(), column.dtype(), [&]<typename T>() {
-    const std::optional<T> value = Parse<T>(cell, format);
+    std::optional<T> value = Parse<T>(cell, format);
+    if (!value && !format.IsMissing(cell, kDTypeOf<T>)) {
+      if (const std::optional<bool> truth = ParseBool(TrimSpace(cell)))
+        value = Parse<T>(*truth ? "1" : "0", {});
+    }
     if (value) column.mutable_values<T>()[position] = *value;
     return value.has_value();
   });
+}
+
+bool LooksLikeNumber(std::string_view cell) {
+  return Parse<double>(cell, {}) || Parse<double>(cell, {.decimal = ','});
 }
 
 template <typename T>

@@ -15,13 +15,19 @@ struct CellFormat {
   bool groups_thousands = false;
   /// Spellings of a missing value, besides the empty cell and, for numbers, NA.
   std::vector<std::string> missing = {};
+  /// Whether the spaces around a text are only there for the eye.
+  bool trims_text = false;
 
   bool IsMissing(std::string_view cell, DType dtype) const;
 };
 
 /// Stores a cell's value as an element of `column`, or returns false if it is not of that type.
 /// A missing float is NaN and a missing string is empty. A string only borrows the cell.
+/// True and false are also the numbers 1 and 0.
 bool ParseCell(std::string_view cell, const CellFormat& format, Tensor& column, int64_t position);
+
+/// Whether a cell is a number with either decimal mark, or missing.
+bool LooksLikeNumber(std::string_view cell);
 
 /// A number in a model's file, of type float, double, int32_t or uint32_t.
 template <typename T>

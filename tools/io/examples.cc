@@ -54,7 +54,8 @@ void AddFeatures(const NodeInfo& node, const std::set<int>& used,
       const int values = first_output + i + (outputs_each == 3 ? count : 0);
       features.push_back({{keys[i],
                            {dtypes[i], {Shape::kUnknown, Shape::kUnknown}, Layout::kRagged},
-                           !is_required},
+                           !is_required,
+                           is_required && dtypes[i] == DType::kInt64},
                           fmt::format("{}:{}", node.name(), values)});
     }
     first_output += outputs_each * count;
@@ -130,7 +131,7 @@ NamedValues ExampleEncoder::Encode(const Batch& batch) const {
       if (splits[row] < splits[row + 1]) {
         WriteFeature(features, columns_[i].name,
                      values[i]->tensor.Rows(splits[row], splits[row + 1]));
-      } else if (!columns_[i].optional && columns_[i].type.dtype != DType::kInt64) {
+      } else if (!columns_[i].optional) {
         WriteFeature(features, columns_[i].name,
                      columns_[i].type.dtype == DType::kString ? Tensor::Of({""}) : missing);
       }

@@ -30,7 +30,7 @@ class ExampleEncoder {
   const std::vector<InputColumn>& columns() const { return columns_; }
 
   /// The signature's input for a batch of those columns. A feature that a row has no value for is
-  /// left out, unless it is a required float, which becomes NaN.
+  /// left out, unless it is required: then a float is NaN and a string is empty.
   NamedValues Encode(const Batch& batch) const;
 
  private:

@@ -7,6 +7,7 @@
 #include "ops/common/dispatch.h"
 #include "tools/io/cell.h"
 #include "tools/io/csv/dialect.h"
+#include "tools/io/csv/scan.h"
 #include "tools/io/json_text.h"
 #include "tools/io/rows.h"
 
@@ -61,8 +62,11 @@ dom::object ParseObject(dom::parser& parser, std::string_view text) {
   dom::object object;
   if (parser.parse(text.data(), text.size()).get(object) == simdjson::SUCCESS) return object;
   const std::string quoted = QuoteNonFinite(text);
-  if (parser.parse(quoted.data(), quoted.size()).get(object) != simdjson::SUCCESS)
-    Fail("{} is not a JSON object", Quote(TrimSpace(text).substr(0, 60)));
+  const simdjson::error_code error = parser.parse(quoted.data(), quoted.size()).get(object);
+  if (error != simdjson::SUCCESS) {
+    Fail("{} is not a JSON object{}", Quote(TrimSpace(text)),
+         text.starts_with('{') ? fmt::format(" ({})", simdjson::error_message(error)) : "");
+  }
   return object;
 }
 
@@ -78,11 +82,8 @@ class ColumnBuilder {
   /// A null `value` is a key that the row lacks.
   void AddRow(const dom::element* value) {
     const bool is_dense = column_.type.layout == Layout::kDense;
-    if (value != nullptr) {
-      Add(*value);
-    } else if (is_dense) {
-      AddText("");
-    }
+    if (value != nullptr) Add(*value);
+    if (is_dense ? value == nullptr : column_.needs_value && size() == splits_.back()) AddText("");
     const int64_t count = size() - splits_.back();
     if (is_dense && width_ < 0) width_ = count;
     Require(!is_dense || count == width_, "expected {} values, got {}", width_, count);
@@ -109,8 +110,10 @@ class ColumnBuilder {
       for (const dom::element item : dom::array(value)) Add(item);
     } else if (value.is_null() || value.is_string()) {
       const std::string_view text = value.is_null() ? "" : std::string_view(value);
-      const bool is_gap = value.is_null() || (element_.dtype() != DType::kString &&
-                                              format_.IsMissing(text, element_.dtype()));
+      // Unlike CSV, JSON can tell an empty string from none.
+      const bool is_gap =
+          value.is_null() || (format_.IsMissing(text, element_.dtype()) &&
+                              !(text.empty() && element_.dtype() == DType::kString));
       if (column_.type.layout == Layout::kDense || !is_gap) AddText(text);
     } else if (value.is_number() && element_.dtype() == DType::kFloat32 &&
                format_.missing.empty()) {
@@ -162,7 +165,9 @@ class JsonRowReader : public RowReader {
               member.value.is_null() ||
               (member.value.is_string() && (std::string_view(member.value) == "NaN" ||
                                             format_.IsMissing(member.value, DType::kFloat32)));
-          if (!is_missing) lead->second += member.value.is_number() ? 1 : -1;
+          const bool is_number =
+              member.value.is_string() ? LooksLikeNumber(member.value) : member.value.is_number();
+          if (!is_missing) lead->second += is_number ? 1 : -1;
         }
       } catch (...) {
         if (!options.reject_bad_rows) RethrowAt(fmt::format("line {}", scanner.line()));
@@ -204,8 +209,7 @@ class JsonRowReader : public RowReader {
     const bool is_first = ahead_.has_value();
     const Chunk chunk = is_first ? *std::exchange(ahead_, std::nullopt) : TakeChunk();
     if (!is_first && chunk.bytes.empty()) return nullptr;
-    const int64_t first_line =
-        std::exchange(next_line_, next_line_ + std::ranges::count(chunk.bytes, '\n'));
+    const int64_t first_line = std::exchange(next_line_, next_line_ + CountByte(chunk.bytes, '\n'));
     return [this, chunk, first_line] { return Parse(chunk.bytes, first_line); };
   }
 
@@ -239,7 +243,10 @@ class JsonRowReader : public RowReader {
     CheckUtf8(chunk, first_line);
     std::vector<ColumnBuilder> builders;
     builders.reserve(columns_.size());
-    for (const InputColumn& column : columns_) builders.emplace_back(column, format_);
+    const size_t inputs = columns_.size() - options_.keep.size();
+    const CellFormat as_written;
+    for (size_t i = 0; i < columns_.size(); ++i)
+      builders.emplace_back(columns_[i], i < inputs ? format_ : as_written);
     Batch batch{{}, 0, {}, {}};
     dom::parser parser;
     ObjectScanner scanner(chunk, first_line);
@@ -253,7 +260,6 @@ class JsonRowReader : public RowReader {
         for (ColumnBuilder& builder : builders) builder.Truncate(*batch.rows);
       }
     }
-    const size_t inputs = columns_.size() - options_.keep.size();
     for (size_t i = 0; i < inputs; ++i) batch.values[columns_[i].name] = builders[i].Finish();
     for (size_t i = inputs; i < columns_.size(); ++i)
       batch.kept.push_back(builders[i].Finish().tensor);

@@ -1,5 +1,6 @@
 #include "tools/io/json_text.h"
 
+#include <fmt/compile.h>
 #include <google/protobuf/stubs/strutil.h>
 #include <simdjson.h>
 
@@ -11,6 +12,16 @@
 
 namespace coppice {
 namespace {
+
+template <typename T>
+size_t WriteDigits(std::array<char, 32>& digits, T number) {
+  if constexpr (std::is_floating_point_v<T>) {
+    // In this range fmt gives the same text, and sooner.
+    if (1e-3 <= std::abs(number) && std::abs(number) < 1e5)
+      return fmt::format_to(digits.data(), FMT_COMPILE("{}"), number) - digits.data();
+  }
+  return std::to_chars(digits.begin(), digits.end(), number).ptr - digits.data();
+}
 
 void AppendJsonTensor(std::string& out, const Tensor& tensor, bool exact) {
   out +=
@@ -67,7 +78,7 @@ void AppendNumber(std::string& out, const Tensor& tensor, int64_t position) {
       return;
     }
     std::array<char, 32> digits;
-    out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+    out.append(digits.data(), WriteDigits(digits, number));
   });
 }
 

@@ -59,7 +59,8 @@ void GroupParts(NamedValues& arrays) {
 
 }  // namespace
 
-NamedValues ReadNpz(std::string_view bytes, int64_t max_bytes) {
+NamedValues ReadNpz(std::string_view bytes, int64_t max_bytes,
+                    const std::function<void(const std::string&)>& note) {
   const Source source(zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr),
                       zip_source_free);
   const Archive archive = Open(source, ZIP_RDONLY);
@@ -72,8 +73,13 @@ NamedValues ReadNpz(std::string_view bytes, int64_t max_bytes) {
     room -= entry.size;
     std::string name = entry.name;
     if (name.ends_with(".npy")) name.resize(name.size() - 4);
-    arrays[name] =
-        At("the array " + Quote(name), [&] { return ReadNpy(ReadEntry(archive.get(), entry)); });
+    try {
+      arrays[name] =
+          At("the array " + Quote(name), [&] { return ReadNpy(ReadEntry(archive.get(), entry)); });
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kUnsupported || note == nullptr) throw;
+      note(error.what());
+    }
   }
   GroupParts(arrays);
   return arrays;

@@ -76,12 +76,12 @@ void ForEachCell(const OutputColumn& column, int64_t width, int64_t row, const T
 
 bool CouldBeFormula(std::string_view text) {
   const size_t first = text.find_first_not_of(' ');
-  if (first == std::string_view::npos ||
-      std::string_view("=+-@\t\r").find(text[first]) == std::string_view::npos)
-    return false;
-  Tensor number(DType::kFloat64, {});
-  return text.find_first_of("0123456789") == std::string_view::npos ||
-         !ParseCell(text, {}, number, 0);
+  if (first == std::string_view::npos) return false;
+  const char lead = text[first];
+  if (lead == '+' || lead == '-')
+    return text.find_first_not_of("0123456789+-.,eE ") != std::string_view::npos ||
+           !LooksLikeNumber(text);
+  return lead == '=' || lead == '@' || lead == '\t' || lead == '\r' || lead == '\n';
 }
 
 void AppendLine(std::string& out, std::span<const std::string> cells,
@@ -99,12 +99,21 @@ void AppendLine(std::string& out, std::span<const std::string> cells,
 void AppendCsvCell(std::string& out, std::string_view text, char separator, bool verbatim) {
   const bool is_guarded = !verbatim && CouldBeFormula(text);
   // A spreadsheet may split on any of these.
-  const bool is_quoted = text.find(separator) != std::string_view::npos ||
-                         text.find_first_of("\"\r\n;\t") != std::string_view::npos;
+  const bool is_quoted = std::ranges::any_of(text, [separator](char byte) {
+    return byte == separator || byte == '"' || byte == ';' || byte == '\t' || byte == '\r' ||
+           byte == '\n';
+  });
   if (is_quoted) out += '"';
   if (is_guarded) out += '\'';
-  for (const char byte : text) out.append(byte == '"' ? 2 : 1, byte);
-  if (is_quoted) out += '"';
+  if (!is_quoted) {
+    out += text;
+    return;
+  }
+  for (const char byte : text) {
+    if (byte == '"') out += '"';
+    out += byte;
+  }
+  out += '"';
 }
 
 std::string Printable(std::string_view text) {
@@ -148,7 +157,11 @@ RowWriter::Piece RowWriter::Format(std::span<const OutputColumn> given, int64_t 
   std::vector<OutputColumn> columns(given.begin(), given.end());
   std::vector<int64_t> widths;
   const bool is_json = format_ == RowFormat::kJsonLines || format_ == RowFormat::kJson;
+  // All that comes before a value in JSON.
+  std::vector<std::string> keys;
   for (OutputColumn& column : columns) {
+    const char* before = !keys.empty() ? ", " : format_ == RowFormat::kJson ? ",\n{" : "{";
+    keys.push_back(before + JsonString(column.name) + ": ");
     if (column.value.layout == Layout::kSparse) column.value = AsRagged(column.value, rows);
     widths.push_back(is_json ? 1 : CellsPerRow(column));
     for (int64_t i = 0; i < widths.back(); ++i)
@@ -156,17 +169,16 @@ RowWriter::Piece RowWriter::Format(std::span<const OutputColumn> given, int64_t 
                                                 : fmt::format("{}_{}", column.name, i));
   }
 
+  // The first rows show how much room the rest need.
+  constexpr int64_t kSampleRows = 256;
   std::string& out = piece.text;
   const char separator = format_ == RowFormat::kTsv ? '\t' : ',';
   for (int64_t row = 0; row < rows; ++row) {
     const size_t start = out.size();
+    if (row == kSampleRows) out.reserve(start / kSampleRows * rows * 9 / 8);
     for (size_t i = 0; i < columns.size(); ++i) {
       if (is_json) {
-        AppendJsonString(out += i > 0                         ? ", "
-                                : format_ == RowFormat::kJson ? ",\n{"
-                                                              : "{",
-                         columns[i].name);
-        AppendJsonRow(out += ": ", columns[i], row);
+        AppendJsonRow(out += keys[i], columns[i], row);
       } else if (format_ == RowFormat::kTable) {
         ForEachCell(
             columns[i], widths[i], row,

@@ -34,6 +34,20 @@ bool IsRequest(std::string_view text) {
   return true;
 }
 
+/// These would otherwise be taken for text in some other encoding.
+void RefuseOtherFormats(std::string_view start) {
+  const auto refuse = [&](std::initializer_list<std::string_view> marks, std::string_view advice) {
+    for (const std::string_view mark : marks) {
+      if (start.starts_with(mark)) Fail(ErrorCode::kUnsupported, "{}", advice);
+    }
+  };
+  refuse({"PK\3\4", "\xD0\xCF\x11\xE0", "PAR1\x15"},
+         "spreadsheets, archives and Parquet files cannot be read: save the table as CSV");
+  refuse({"\x28\xB5\x2F\xFD", "\3757zXZ", "BZh91AY&SY"},
+         "only gzip is decompressed: pipe the file through its own tool into --input -");
+  refuse({"\x93NUMPY"}, "an .npy file does not name its array: save it with numpy.savez");
+}
+
 Chunk TakeAll(ByteStream& stream, const ReadOptions& options) {
   for (size_t size = kChunkBytes; !stream.exhausted();) {
     if (std::ssize(stream.Peek(size)) > options.max_batch_bytes) {
@@ -55,22 +69,22 @@ std::unique_ptr<RowReader> OpenRows(const std::string& path, const ReadOptions& 
   const std::string_view start = stream.Peek(kSniffed);
   if (extension == ".npz" ||
       (start.starts_with("PK\3\4") && start.find(".npy") != std::string_view::npos)) {
-    return OpenTensors(ReadNpz(TakeAll(stream, options).bytes, options.max_batch_bytes), true,
-                       options);
-  }
-  if (start.starts_with("PK\3\4") || start.starts_with("\xD0\xCF\x11\xE0") ||
-      start.starts_with("PAR1")) {
-    Fail(ErrorCode::kUnsupported,
-         "spreadsheets, archives and Parquet files cannot be read: save the table as CSV");
+    return OpenTensors(
+        ReadNpz(TakeAll(stream, options).bytes, options.max_batch_bytes, options.note), true,
+        options);
   }
   if (extension.starts_with(".tfrec") || IsTfRecord(start))
     return OpenTfRecord(std::move(stream), options);
+  RefuseOtherFormats(start);
 
   stream.Take(start.size() - WithoutByteOrderMark(start).size());
   const std::string_view text = TrimSpace(stream.Peek(kSniffed));
   if (extension == ".csv" || extension == ".tsv") return OpenCsv(std::move(stream), options);
-  if (IsRequest(text))
-    return OpenTensors(ReadRequest(TakeAll(stream, options).bytes), false, options);
+  if (IsRequest(text)) {
+    const Chunk request = TakeAll(stream, options);
+    CheckUtf8(request.bytes, 1);
+    return OpenTensors(ReadRequest(request.bytes), false, options);
+  }
   if (extension.starts_with(".json") || text.starts_with('{') || text.starts_with('['))
     return OpenJsonRows(std::move(stream), options);
   return OpenCsv(std::move(stream), options);

@@ -58,6 +58,8 @@ struct InputColumn {
   ValueType type;
   /// If the file lacks it, that is worth a note but not an error. It must be sparse or ragged.
   bool optional = false;
+  /// Though it is sparse or ragged, a row with no value is a bad row.
+  bool needs_value = false;
 };
 
 /// Reads one file in batches. Errors name the line and the column, but not the file.

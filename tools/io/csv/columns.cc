@@ -1,7 +1,11 @@
 #include "tools/io/csv/columns.h"
 
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
 #include <cstring>
 
 #include "runtime/memory.h"
@@ -43,6 +47,14 @@ bool ParseShortDecimal(std::string_view cell, char mark, T& number) {
   return true;
 }
 
+template <typename T>
+[[gnu::noinline]] bool ParseLongDecimal(std::string_view cell, char mark, T& number) {
+  const char* const end = cell.data() + cell.size();
+  const auto parsed = fast_float::from_chars_advanced(
+      cell.data(), end, number, fast_float::parse_options(fast_float::general, mark));
+  return parsed.ec == std::errc() && parsed.ptr == end;
+}
+
 /// `fast` stores a cell in its usual form, or leaves it to the general parser.
 template <typename T, typename Fast>
 void Fill(const CellGrid& grid, std::span<const size_t> places, const CellFormat& format,
@@ -72,8 +84,9 @@ Tensor AllocateBeside(const CellGrid& grid, DType dtype, int64_t size) {
   return Tensor::Borrow(dtype, {size}, owners->first.get(), owners);
 }
 
-Value ParseWithGaps(const CellGrid& grid, const ValueType& type, std::span<const size_t> places,
+Value ParseWithGaps(const CellGrid& grid, const InputColumn& column, std::span<const size_t> places,
                     const CellFormat& format, BadCell bad) {
+  const ValueType& type = column.type;
   Tensor flat = AllocateBeside(grid, type.dtype, grid.rows * std::ssize(places));
   std::vector<int64_t> splits = {0};
   for (int64_t row = 0; row < grid.rows; ++row) {
@@ -83,25 +96,37 @@ Value ParseWithGaps(const CellGrid& grid, const ValueType& type, std::span<const
       if (!format.IsMissing(cell, type.dtype) && !ParseCell(cell, format, flat, end++))
         bad(row, place);
     }
+    if (column.needs_value && end == splits[row]) bad(row, places[0]);
   }
   return AssembleColumn(type, flat.Rows(0, splits.back()), grid.rows, splits);
 }
 
 }  // namespace
 
-Value ParseColumn(const CellGrid& grid, const ValueType& type, std::span<const size_t> places,
+Value ParseColumn(const CellGrid& grid, const InputColumn& column, std::span<const size_t> places,
                   const CellFormat& format, BadCell bad) {
-  if (type.layout != Layout::kDense) return ParseWithGaps(grid, type, places, format, bad);
+  const ValueType& type = column.type;
+  if (type.layout != Layout::kDense) return ParseWithGaps(grid, column, places, format, bad);
   Tensor flat = AllocateBeside(grid, type.dtype, grid.rows * std::ssize(places));
-  // A spelling of missing may look like any number or word.
-  const bool is_plain = format.missing.empty();
+  // A spelling of missing may look like a value.
+  const bool is_plain = type.dtype == DType::kString
+                            ? format.missing.empty() && !format.trims_text
+                            : std::ranges::none_of(format.missing, LooksLikeNumber);
   const auto decimal = [mark = format.decimal](std::string_view cell, auto& number) {
-    return ParseShortDecimal(cell, mark, number);
+    return ParseShortDecimal(cell, mark, number) || ParseLongDecimal(cell, mark, number);
+  };
+  const auto integer = [](std::string_view cell, auto& number) {
+    const auto parsed = std::from_chars(cell.data(), cell.data() + cell.size(), number);
+    return parsed.ec == std::errc() && parsed.ptr == cell.data() + cell.size();
   };
   if (is_plain && type.dtype == DType::kFloat32) {
     Fill<float>(grid, places, format, flat, bad, decimal);
   } else if (is_plain && type.dtype == DType::kFloat64) {
     Fill<double>(grid, places, format, flat, bad, decimal);
+  } else if (is_plain && type.dtype == DType::kInt64) {
+    Fill<int64_t>(grid, places, format, flat, bad, integer);
+  } else if (is_plain && type.dtype == DType::kInt32) {
+    Fill<int32_t>(grid, places, format, flat, bad, integer);
   } else if (is_plain && type.dtype == DType::kString) {
     Fill<std::string_view>(grid, places, format, flat, bad,
                            [](std::string_view cell, std::string_view& text) {

@@ -13,7 +13,7 @@ namespace coppice {
 using BadCell = FunctionRef<void(int64_t row, size_t column)>;
 
 /// Parses the cells at `places` of each row into one value. Strings keep the grid's text alive.
-Value ParseColumn(const CellGrid& grid, const ValueType& type, std::span<const size_t> places,
+Value ParseColumn(const CellGrid& grid, const InputColumn& column, std::span<const size_t> places,
                   const CellFormat& format, BadCell bad);
 
 }  // namespace coppice

@@ -68,14 +68,22 @@ std::pair<size_t, size_t> UsualWidth(const std::vector<Line>& lines) {
   return usual;
 }
 
-/// With either decimal mark, or missing.
-bool IsNumber(std::string_view cell) {
-  double value = 0;
-  Tensor number = Tensor::Borrow(DType::kFloat64, {}, &value);
-  return ParseCell(cell, {}, number, 0) || ParseCell(cell, {.decimal = ','}, number, 0);
+/// Whether it is a row of numbers, perhaps with a bad cell, and so neither a title nor a header.
+bool IsMostlyNumbers(const Line& line, const CellFormat& format) {
+  int64_t lead = 0;
+  for (const std::string& cell : line.cells) {
+    if (!cell.empty())
+      lead += format.IsMissing(cell, DType::kFloat32) || LooksLikeNumber(cell) ? 1 : -1;
+  }
+  return lead >= 0;
 }
 
-bool HoldsOnlyNumbers(const Line& line) { return std::ranges::all_of(line.cells, IsNumber); }
+bool HasSpaceAfterEach(std::string_view line, char separator) {
+  const std::vector<std::string_view> cells = Split(line, separator);
+  return cells.size() > 1 && std::all_of(cells.begin() + 1, cells.end(), [](std::string_view cell) {
+           return cell.starts_with(' ');
+         });
+}
 
 /// What pandas writes above columns that have no names.
 bool CountsFromZero(const Line& line) {
@@ -88,7 +96,10 @@ bool CountsFromZero(const Line& line) {
 }  // namespace
 
 Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std::string>& wanted,
-                    char separator) {
+                    const ReadOptions& options) {
+  const char separator = options.separator;
+  const CellFormat format{.missing = options.missing};
+  const auto is_data = [&](const Line& line) { return IsMostlyNumbers(line, format); };
   std::set<std::string> names;
   for (const std::string& name : wanted) names.insert(LooseName(name));
   if (!is_whole) start = start.substr(0, start.find_last_of("\r\n") + 1);
@@ -108,7 +119,7 @@ Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std
           found.insert(std::move(loose));
       }
       const bool is_full =
-          line.cells.size() == width && (2 * line.Filled() > width || HoldsOnlyNumbers(line));
+          line.cells.size() == width && (2 * line.Filled() > width || is_data(line));
       // A comma that splits as evenly as another separator is a decimal comma.
       const Score score(found.size(), is_full && width > 1, agreeing, candidate != ',',
                         is_full ? 1 : 0);
@@ -119,10 +130,17 @@ Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std
     }
   }
   Require(best.has_value(), "the file is empty");
-  dialect.has_header =
-      std::get<0>(*best) > 0 || !HoldsOnlyNumbers(header) || CountsFromZero(header);
+  dialect.has_header = std::get<0>(*best) > 0 || !is_data(header) || CountsFromZero(header);
+  dialect.is_spaced =
+      HasSpaceAfterEach(start.substr(header.start, header.end - header.start), dialect.separator);
   dialect.header =
       dialect.has_header ? header.cells : std::vector<std::string>(header.cells.size());
+  if (!dialect.has_header) {
+    // A first row of the wrong width is to be reported, not passed over as a title.
+    const std::vector<Line> lines = FirstLines(start, dialect.separator);
+    if (const auto first = std::ranges::find_if(lines, is_data); first != lines.end())
+      header = *first;
+  }
   dialect.first_byte = dialect.has_header ? header.end : header.start;
   dialect.first_line = dialect.has_header ? header.next_number : header.number;
   return dialect;
@@ -150,7 +168,7 @@ std::vector<InputColumn> GuessColumns(std::string_view rows, const Dialect& dial
   for (RecordScanner record(rows, dialect.separator); record.Next();) {
     for (size_t i = 0; i < std::min(record.size(), lead_of_numbers.size()); ++i) {
       if (!format.IsMissing(record[i], DType::kFloat32))
-        lead_of_numbers[i] += IsNumber(record[i]) ? 1 : -1;
+        lead_of_numbers[i] += LooksLikeNumber(record[i]) ? 1 : -1;
     }
   }
   std::vector<InputColumn> columns(dialect.header.size());
@@ -163,7 +181,7 @@ std::vector<InputColumn> GuessColumns(std::string_view rows, const Dialect& dial
 
 CellFormat FindCellFormat(std::string_view rows, const Dialect& dialect,
                           const std::vector<size_t>& numeric, const ReadOptions& options) {
-  if (options.decimal != 0) return {options.decimal, true, options.missing};
+  if (options.decimal != 0) return {options.decimal, true, options.missing, dialect.is_spaced};
   bool has_points = false;
   bool has_commas = false;
   std::string doubt;
@@ -185,7 +203,8 @@ CellFormat FindCellFormat(std::string_view rows, const Dialect& dialect,
         "--decimal",
         doubt);
   }
-  return {has_commas && !has_points ? ',' : '.', has_points != has_commas, options.missing};
+  return {has_commas && !has_points ? ',' : '.', has_points != has_commas, options.missing,
+          dialect.is_spaced};
 }
 
 }  // namespace coppice

@@ -17,15 +17,17 @@ struct Dialect {
   /// Empty strings if the file has no header.
   std::vector<std::string> header;
   bool has_header = true;
+  /// The header has a space after each separator, so spaces are no part of any cell.
+  bool is_spaced = false;
   /// Where the rows start, after any title and the header.
   size_t first_byte = 0;
   int64_t first_line = 1;
 };
 
 /// The header is the line that has most of `wanted`, or failing that the first full line, unless
-/// that holds only numbers. `is_whole` says that `start` is all of the file.
+/// that is mostly numbers. `is_whole` says that `start` is all of the file.
 Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std::string>& wanted,
-                    char separator);
+                    const ReadOptions& options);
 
 /// The position of a name. Letter case, outer spaces and the kind of gap between words matter only
 /// if several would match, and it is an error if that does not settle it.

@@ -6,7 +6,6 @@
 #include "runtime/fail.h"
 #include "tools/io/csv/columns.h"
 #include "tools/io/csv/dialect.h"
-#include "tools/io/csv/scan.h"
 #include "tools/io/rows.h"
 
 namespace coppice {
@@ -35,6 +34,9 @@ class CsvReader : public RowReader {
     for (const InputColumn& column : columns_)
       names.insert(names.end(), {column.name, column.name + "_0"});
     dialect_ = Inspect(names);
+    named_columns_ = dialect_.header.size();
+    while (dialect_.has_header && named_columns_ > 1 && dialect_.header[named_columns_ - 1].empty())
+      --named_columns_;
     for (const std::string& name : options_.keep)
       kept_.push_back(Locate({name, {DType::kString}}).at(0));
     std::vector<size_t> numeric;
@@ -54,9 +56,6 @@ class CsvReader : public RowReader {
     const auto is_float = [](const InputColumn& column) { return IsFloat(column.type.dtype); };
     scores_empty_rows_ = !options_.skip_empty_rows && numeric.size() >= dialect_.header.size() &&
                          std::ranges::all_of(columns_, is_float);
-    named_columns_ = dialect_.header.size();
-    while (dialect_.has_header && named_columns_ > 1 && dialect_.header[named_columns_ - 1].empty())
-      --named_columns_;
   }
 
   Loader Next() override {
@@ -66,7 +65,7 @@ class CsvReader : public RowReader {
       });
     });
     if (std::exchange(started_, true) && chunk.bytes.empty()) return nullptr;
-    const size_t lines = CountByte(chunk.bytes, chunk.bytes.ends_with('\r') ? '\r' : '\n');
+    const int64_t lines = CountLineEnds(chunk.bytes);
     return [this, chunk, first_line = std::exchange(next_line_, next_line_ + lines)] {
       return Parse(chunk, first_line);
     };
@@ -85,7 +84,7 @@ class CsvReader : public RowReader {
     }
     const std::string_view start = stream_.Peek(size);
     CheckUtf8(stream_.exhausted() ? start : start.substr(0, start.find_last_of("\r\n")), 1);
-    return FindDialect(start, stream_.exhausted(), names, options_.separator);
+    return FindDialect(start, stream_.exhausted(), names, options_);
   }
 
   /// A column's cells: the one of its name, or NAME_0 onwards, or all of them for a lone matrix.
@@ -114,7 +113,7 @@ class CsvReader : public RowReader {
   }
 
   std::vector<size_t> AllButKept(const InputColumn& column, int64_t width) const {
-    std::vector<size_t> places(dialect_.header.size());
+    std::vector<size_t> places(named_columns_);
     std::iota(places.begin(), places.end(), 0);
     if (std::ssize(places) != width)
       std::erase_if(places, [&](size_t place) { return std::ranges::count(kept_, place) > 0; });
@@ -147,7 +146,8 @@ class CsvReader : public RowReader {
         problems.emplace(record.line(), fmt::format(": {}", record.problem()));
       } else if (record.size() < named_columns_ || filled > dialect_.header.size()) {
         problems.emplace(record.line(),
-                         fmt::format(": expected {} cells, got {}", named_columns_, record.size()));
+                         fmt::format(": expected {} cells, got {} in {}", named_columns_,
+                                     record.size(), Quote(record.raw())));
       }
       if (problems.contains(record.line())) continue;
       grid.Add(record);
@@ -195,12 +195,13 @@ class CsvReader : public RowReader {
     for (size_t i = 0; i < columns_.size(); ++i) {
       const ValueType& type = columns_[i].type;
       batch.values[columns_[i].name] =
-          ParseColumn(grid, type, places_[i], format_,
+          ParseColumn(grid, columns_[i], places_[i], format_,
                       [&](int64_t row, size_t place) { bad(row, place, type.dtype); });
     }
     for (const size_t& place : kept_)
-      batch.kept.push_back(
-          ParseColumn(grid, {DType::kString}, {&place, 1}, {}, [](int64_t, size_t) {}).tensor);
+      batch.kept.push_back(ParseColumn(grid, {"", {DType::kString}}, {&place, 1},
+                                       {.trims_text = dialect_.is_spaced}, [](int64_t, size_t) {})
+                               .tensor);
     return batch;
   }
 

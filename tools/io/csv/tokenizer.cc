@@ -24,7 +24,7 @@ void RecordScanner::ReadQuoted() {
     const size_t quote = std::min(text_.find('"', start), text_.size());
     const std::string_view part = text_.substr(start, quote - start);
     cells_ += part;
-    next_line_ += std::ranges::count(part, '\n');
+    if (std::ranges::any_of(part, IsLineEnd)) next_line_ += CountLineEnds(part);
     position_ = std::min(quote + 1, text_.size());
     if (quote == text_.size()) problem_ = "a quote is never closed";
     if (position_ == text_.size() || text_[position_] != '"') break;
@@ -58,6 +58,13 @@ bool RecordScanner::Next() {
   position_ =
       std::min(text_.size(), position_ + (text_.substr(position_).starts_with("\r\n") ? 2 : 1));
   return true;
+}
+
+int64_t CountLineEnds(std::string_view text) {
+  size_t count = CountByte(text, '\n');
+  for (size_t at = 0; (at = text.find('\r', at)) != std::string_view::npos;)
+    count += ++at == text.size() || text[at] != '\n' ? 1 : 0;
+  return static_cast<int64_t>(count);
 }
 
 size_t EndOfLastRecord(std::string_view text, char separator) {
@@ -99,9 +106,10 @@ bool TokenizePlain(const Chunk& chunk, char separator, size_t columns, CellGrid&
   for (size_t row = 0; row < rows; ++row) {
     const uint32_t* marks = &grid.marks[row * grid.stride];
     const uint32_t end = marks[grid.stride];
-    if (text[end] != '\n' || end - marks[0] == grid.stride ||
-        (has_returns && text[end - 1] != '\r'))
-      return false;
+    if (text[end] != '\n' || (has_returns && text[end - 1] != '\r')) return false;
+    uint32_t filled = marks[0] + 1;
+    while (text[filled] == separator || text[filled] == ' ' || text[filled] == '\t') ++filled;
+    if (IsLineEnd(text[filled])) return false;
   }
   grid.rows = static_cast<int64_t>(rows);
   return true;

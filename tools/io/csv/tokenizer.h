@@ -50,6 +50,9 @@ class RecordScanner {
   std::string_view problem_;
 };
 
+/// How many lines end in `text`, by LF, CRLF or CR.
+int64_t CountLineEnds(std::string_view text);
+
 /// Where the last whole record of `text` ends, or 0.
 size_t EndOfLastRecord(std::string_view text, char separator);
 
