@@ -19,6 +19,7 @@ foreach(file IN LISTS files)
     target_link_libraries(${name} PRIVATE coppice_test_support GTest::gtest_main)
     # The code under test is optimized; optimizing the tests would only lengthen the build.
     target_compile_options(${name} PRIVATE -O0)
+    include(${CMAKE_CURRENT_SOURCE_DIR}/${folder}/link.cmake OPTIONAL)
     add_dependencies(tests ${name})
     add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
