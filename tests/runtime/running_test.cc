@@ -127,9 +127,18 @@ TEST_F(Running, WrongInputsAreNamed) {
 }
 
 TEST_F(Running, CountlessEmptyRowsTakeNoTime) {
+  Registry registry;
+  registry.Add({.name = "Costly",
+                .inputs = "x: float32",
+                .outputs = "y: float32",
+                .traits = kForwards,
+                .cost = 1e6,
+                .rows = [](const NodeInfo&) { return true; },
+                .run = [](Context& context) { context.Forward(0, context.input(0)); }});
   const Draft draft;
-  const Output x = draft.Fed("x", DType::kFloat32, {-1, 0});
-  const Session session(draft.Giving(draft.Add("StringToNumber", {draft.Add("AsString", {x})})));
+  const Output x = draft.Fed("x", DType::kFloat32, {-1, -1});
+  const Session session(draft.Giving(draft.Add("Costly", {draft.Add("Costly", {x})})), {},
+                        registry);
   const Tensor empty(DType::kFloat32, {int64_t{1} << 60, 0});
   EXPECT_EQ(Answer(session, empty, {.deadline = Clock::now() + seconds(10)}), empty);
 }
