@@ -42,3 +42,13 @@ function(coppice_program name)
   add_executable(${name} ${ARGN})
   coppice_target(${name})
 endfunction()
+
+# Makes a shared library export the symbols that a version script names, and nothing else.
+function(coppice_export_only name script)
+  set_target_properties(${name} PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${script})
+  target_link_options(${name} PRIVATE LINKER:--version-script=${script})
+  if(NOT COPPICE_SANITIZE)
+    target_link_options(${name} PRIVATE LINKER:--no-undefined $<$<CONFIG:Release>:-s>)
+  endif()
+endfunction()

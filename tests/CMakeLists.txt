@@ -27,3 +27,29 @@ foreach(file IN LISTS files)
   target_sources(${name} PRIVATE ${file})
 endforeach()
 target_compile_options(coppice_test_support PRIVATE -O0)
+target_link_libraries(c_test PRIVATE coppice::c)
+
+add_test(NAME generated_files COMMAND coppice_codegen ${PROJECT_SOURCE_DIR} --check)
+add_test(NAME schema_v1 COMMAND flatbuffers::flatc
+  --conform ${CMAKE_CURRENT_SOURCE_DIR}/frozen/v1/graph.fbs ${PROJECT_SOURCE_DIR}/schema/graph.fbs)
+
+# The command, the manual's commands and the service, as a user meets them.
+add_test(NAME command COMMAND python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/command)
+set_tests_properties(command PROPERTIES
+  ENVIRONMENT COPPICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 600)
+
+# What ThreadSanitizer runs.
+foreach(name runtime_test ops_boosted_trees_test)
+  add_test(NAME ${name}_concurrent COMMAND ${name} --gtest_brief=1 --gtest_filter=*Concurrent*)
+  set_tests_properties(${name}_concurrent PROPERTIES LABELS concurrent)
+endforeach()
+
+find_package(benchmark REQUIRED)
+coppice_program(runtime_benchmark benchmarks/runtime_benchmark.cc)
+target_link_libraries(runtime_benchmark PRIVATE coppice_ops benchmark::benchmark_main)
+
+# Another project builds this one; here it gives the linter its flags.
+coppice_program(one_family package/one_family.cc)
+target_link_libraries(one_family PRIVATE coppice::coppice)
+
+add_dependencies(tests coppice_codegen coppice_command runtime_benchmark)

@@ -1,0 +1,29 @@
+"""A small, fast runtime for tabular machine-learning graphs."""
+
+from coppice._builder import Builder, Output
+from coppice._data import Data, Ragged, Sparse
+from coppice._error import Error
+from coppice._fit import finish_pass, fit, fit_shard, merge_states
+from coppice._graph import Graph, compose, convert, load
+from coppice._session import Session
+from coppice._train import TrainedModel, train
+
+__all__ = [
+    "Builder",
+    "Data",
+    "Error",
+    "Graph",
+    "Output",
+    "Ragged",
+    "Session",
+    "Sparse",
+    "TrainedModel",
+    "compose",
+    "convert",
+    "finish_pass",
+    "fit",
+    "fit_shard",
+    "load",
+    "merge_states",
+    "train",
+]

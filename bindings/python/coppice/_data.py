@@ -1,0 +1,97 @@
+"""Between Python's arrays and tables, and Coppice's values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from coppice import _core
+from coppice._error import Error
+
+
+@dataclass(frozen=True)
+class Sparse:
+    indices: NDArray[np.int64]
+    values: NDArray[Any]
+    dense_shape: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Ragged:
+    values: NDArray[Any]
+    row_splits: Sequence[NDArray[np.int64]]
+    """From the outermost dimension in."""
+
+
+class ArrowTable(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Value: TypeAlias = NDArray[Any] | Sparse | Ragged
+Data: TypeAlias = Mapping[str, ArrayLike | Sparse | Ragged] | ArrowTable | NDArray[Any]
+"""A dict of columns, a pandas, Polars or PyArrow table, or the array for a graph's only input."""
+
+_DENSE, _SPARSE, _RAGGED = range(3)
+
+
+def _encode(item: object) -> bytes:
+    if isinstance(item, str):
+        return item.encode("utf-8", "surrogateescape")
+    if isinstance(item, bytes):
+        return item
+    if item is None or (isinstance(item, float) and np.isnan(item)):
+        return b""
+    raise Error(f"expected a string, got {item!r}")
+
+
+def to_array(given: object) -> NDArray[Any]:
+    """Numbers as they are, if they are contiguous, and strings as an array of bytes objects."""
+    array = np.asarray(given)
+    if array.dtype.kind not in "OSUT":
+        return np.require(array, array.dtype.newbyteorder("="), ["C", "A"])
+    # NumPy's own strings would lose trailing zero bytes, and turn NaN into a word.
+    items = np.asarray(given, dtype=object)
+    if items.size and not any(isinstance(item, str | bytes) for item in items.flat):
+        return np.where(np.equal(items, np.array(None)), np.nan, items).astype(np.float64)
+    return np.array([_encode(item) for item in items.flat], dtype=object).reshape(items.shape)
+
+
+def _to_parts(value: object) -> tuple[int, list[NDArray[Any]]]:
+    if isinstance(value, Sparse):
+        layout, structure = _SPARSE, [value.indices, value.dense_shape]
+    elif isinstance(value, Ragged):
+        layout, structure = _RAGGED, list(value.row_splits)
+    else:
+        return _DENSE, [to_array(value)]
+    return layout, [
+        to_array(value.values),
+        *(np.ascontiguousarray(part, np.int64) for part in structure),
+    ]
+
+
+def from_parts(layout: int, arrays: list[NDArray[Any]]) -> Value:
+    if layout == _SPARSE:
+        return Sparse(arrays[1], arrays[0], arrays[2])
+    return Ragged(arrays[0], arrays[1:]) if layout == _RAGGED else arrays[0]
+
+
+def to_table(data: Data | Sequence[Data], forms: Sequence[Sequence[str]] = ()) -> _core.Table:
+    """`forms` has the input names of a signature, and then those of each of its variants."""
+    table = _core.Table()
+    for part in data if isinstance(data, Sequence) else [data]:
+        # A model whose features have no names takes a table's columns by position.
+        by_position = bool(forms) and all(list(form) == ["features"] for form in forms)
+        names = getattr(part, "column_names", getattr(part, "columns", ["features"]))
+        if isinstance(part, np.ndarray) or (by_position and "features" not in names):
+            if not forms or len(forms[0]) != 1:
+                raise Error("an array alone needs a graph with one input: pass a dict or a table")
+            table.add_arrays({forms[0][0]: _to_parts(part)})
+        elif isinstance(part, Mapping):
+            table.add_arrays({name: _to_parts(value) for name, value in part.items()})
+        elif hasattr(part, "__arrow_c_stream__"):
+            table.add_stream(part.__arrow_c_stream__())
+        else:
+            raise TypeError(f"expected a dict, an array or a table, got {type(part).__name__}")
+    return table

@@ -1,0 +1,87 @@
+import json
+import os
+import warnings
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any, TypeAlias
+
+from coppice import _core
+
+Path: TypeAlias = str | os.PathLike[str]
+
+
+class Graph:
+    """Everything that a graph file holds. It never changes, and it pickles."""
+
+    def __init__(self, core: _core.Graph) -> None:
+        self._core = core
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Graph":
+        return cls(_core.Graph.from_bytes(data))
+
+    @classmethod
+    def from_text(cls, text: str) -> "Graph":
+        return cls(_core.Graph.from_text(text))
+
+    def to_bytes(self) -> bytes:
+        return self._core.to_bytes()
+
+    def to_text(self) -> str:
+        return self._core.to_text()
+
+    def save(self, path: Path) -> None:
+        """Writes a .cpg file whole, or leaves `path` as it was."""
+        self._core.save(os.fspath(path))
+
+    @property
+    def fingerprint(self) -> str:
+        return self._core.fingerprint()
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        return self._core.metadata
+
+    @property
+    def class_labels(self) -> list[str]:
+        return self._core.class_labels()
+
+    @property
+    def passes_left(self) -> int:
+        """How many passes over a dataset the graph still needs before it can run."""
+        return self._core.passes_left()
+
+    def describe(self) -> dict[str, Any]:
+        """What `coppice inspect --json` prints."""
+        return dict(json.loads(self._core.describe()))
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        return Graph.from_bytes, (self.to_bytes(),)
+
+
+def load(path: Path) -> Graph:
+    """Reads and verifies a .cpg file."""
+    return Graph(_core.load(os.fspath(path)))
+
+
+def convert(
+    source: Path,
+    *,
+    signatures: Sequence[str] = (),
+    fetch: Sequence[str] = (),
+    trees: int | None = None,
+    missing: float | None = None,
+) -> Graph:
+    """Imports whatever `coppice convert` does, with its flags as arguments."""
+    notes: list[str] = []
+    core = _core.convert(
+        os.fspath(source), list(signatures), list(fetch), trees, missing, notes.append
+    )
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return Graph(core)
+
+
+def compose(first: Graph, *others: Graph) -> Graph:
+    """Joins graphs into one, matching each one's inputs to what comes before it by name."""
+    return Graph(reduce(_core.Graph.compose, (graph._core for graph in others), first._core))

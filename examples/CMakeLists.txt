@@ -1,0 +1,19 @@
+# The examples use only what an installed Coppice has.
+enable_language(C)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
+
+function(coppice_example name library)
+  coppice_program(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${library})
+  add_dependencies(tests ${name})
+endfunction()
+
+coppice_example(score coppice::coppice score.cc)
+coppice_example(score_c coppice::c score.c)
+coppice_example(boosting_round coppice::coppice boosting_round.cc)
+coppice_example(service coppice::coppice service/main.cc service/predict.cc service/model_file.cc)
+target_link_libraries(service PRIVATE PkgConfig::httplib nlohmann_json::nlohmann_json OpenSSL::Crypto)
+
+add_test(NAME boosting_round COMMAND boosting_round)

@@ -1,0 +1,21 @@
+# Another project that uses Coppice: installed, or from COPPICE_URL.
+cmake_minimum_required(VERSION 3.25)
+project(host LANGUAGES C CXX)
+
+if(COPPICE_URL)
+  include(FetchContent)
+  FetchContent_Declare(coppice GIT_REPOSITORY ${COPPICE_URL} GIT_TAG ${COPPICE_TAG})
+  FetchContent_MakeAvailable(coppice)
+  if(TARGET coppice_tools OR TARGET tests)
+    message(FATAL_ERROR "a host builds neither the tools nor the tests")
+  endif()
+else()
+  find_package(coppice 0.1 REQUIRED COMPONENTS static)
+endif()
+
+add_executable(score score.cc)
+target_link_libraries(score PRIVATE coppice::coppice)
+add_executable(score_c score.c)
+target_link_libraries(score_c PRIVATE coppice::c)
+add_executable(one_family one_family.cc)
+target_link_libraries(one_family PRIVATE coppice::static)
