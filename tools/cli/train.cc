@@ -39,7 +39,12 @@ std::vector<InputColumn> ChooseColumns(InputFile& file, const Flags& flags) {
     label.type.dtype = DType::kFloat64;
   if (!options.weight.empty())
     find(options.weight) = {options.weight, {DType::kFloat32, {Shape::kUnknown}}};
-  for (const std::string& name : flags.ignore) find(name).name.clear();
+  for (const std::string& name : flags.ignore) {
+    InputColumn& ignored = find(name);
+    if (ignored.name == options.label || ignored.name == options.weight)
+      throw UsageError("--ignore cannot name the label or the weight");
+    ignored.name.clear();
+  }
   std::erase_if(columns, [](const InputColumn& column) { return column.name.empty(); });
   return columns;
 }
@@ -55,15 +60,22 @@ void ReadBatches(InputFile& file, const std::vector<InputColumn>& columns, const
   pool.RunPipeline([&](int lane) { return (loaders[lane] = file.Next()) != nullptr; }, stages);
 }
 
-/// Chooses `columns` by the first file, unless they are chosen already.
+/// Chooses `columns` by the first file, unless they are chosen already. Validation files may lack
+/// the weights.
 NamedValues ReadTable(const std::vector<std::string>& paths, const Flags& flags,
                       const ThreadPool& pool, std::vector<InputColumn>& columns) {
+  const bool is_validation = !columns.empty();
   std::vector<NamedValues> batches;
   ReadOptions read = flags.read;
   read.skip_empty_rows = true;
   for (const std::string& path : paths) {
     InputFile file(path, read);
     if (columns.empty()) columns = ChooseColumns(file, flags);
+    const auto is_absent_weight = [&](const InputColumn& column) {
+      return column.name == flags.train.weight &&
+             !At(file.name(), [&] { return file.reader().Has(column.name); });
+    };
+    if (is_validation && batches.empty()) std::erase_if(columns, is_absent_weight);
     ReadBatches(file, columns, pool, batches);
   }
   NamedValues table;
@@ -132,6 +144,8 @@ int Train(const Flags& flags) {
   std::vector<InputColumn> columns;
   const NamedValues table = ReadTable(flags.inputs, flags, *options.session.pool, columns);
   options.validation = ReadTable(flags.validation, flags, *options.session.pool, columns);
+  Require(flags.validation.empty() || !options.validation.empty(),
+          "the validation files have no rows");
 
   std::optional<ProgressBar> bar(std::in_place);
   std::string training;

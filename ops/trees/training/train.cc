@@ -25,6 +25,9 @@ void CheckOptions(const TrainOptions& options) {
           "subsample must be above 0 and at most 1");
   Require(0 <= options.validation_split && options.validation_split < 1,
           "the validation split must be from 0 to below 1");
+  Require(options.early_stopping >= 0, "early stopping cannot be negative");
+  Require(options.weight.empty() || options.weight != options.label,
+          "the label cannot also be the weight");
   Require(options.validation.empty() || options.validation_split == 0,
           "give validation rows or a validation split, not both");
   Require(
@@ -67,15 +70,20 @@ Tensor JoinColumn(const std::string& name, const NamedValues& table,
   return strings.empty() ? Tensor::Of(numbers) : Tensor::Of(strings);
 }
 
-std::vector<float> ReadWeights(const NamedValues& table, const TrainOptions& options) {
+std::vector<float> ReadWeights(const NamedValues& table, const TrainOptions& options,
+                               int64_t rows) {
   if (options.weight.empty()) return {};
-  const Tensor column = JoinColumn<float>(options.weight, table, options.validation);
+  // Validation rows that have no weights count alike.
+  const bool weighs_validation = options.validation.contains(options.weight);
+  const Tensor column = JoinColumn<float>(options.weight, table,
+                                          weighs_validation ? options.validation : NamedValues());
   Require(column.dtype() == DType::kFloat32, "the weights must be numbers");
-  const auto weights = column.values<float>();
+  std::vector<float> weights(column.values<float>().begin(), column.values<float>().end());
+  weights.resize(rows, 1);
   for (size_t row = 0; row < weights.size(); ++row)
     Require(weights[row] >= 0 && std::isfinite(weights[row]), "row {}: a weight cannot be {}",
             row + 1, weights[row]);
-  return {weights.begin(), weights.end()};
+  return weights;
 }
 
 /// Moves about `share` of the rows to `moved`. The standard's distributions differ between
@@ -95,8 +103,10 @@ std::vector<Importance> Importances(const std::vector<Feature>& features,
   const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
   std::vector<Importance> importances(features.size());
   for (size_t f = 0; f < features.size(); ++f)
-    importances[f] = {features[f].name, total > 0 ? gains[f] / total : 0};
-  std::ranges::stable_sort(importances, std::greater(), &Importance::share);
+    importances[f] = {features[f].name, total > 0 && std::isfinite(total) ? gains[f] / total : 0};
+  std::ranges::sort(importances, [](const Importance& a, const Importance& b) {
+    return std::tie(b.share, a.feature) < std::tie(a.share, b.feature);
+  });
   return importances;
 }
 
@@ -117,8 +127,8 @@ class Booster {
     }
     trained_.rows_without_label = rows_ - std::ssize(training_) - std::ssize(validation_);
     Draw(training_, options.validation_split, random_, validation_);
-    Require(!validation_.empty() || options.early_stopping <= 0,
-            "there are no validation rows to stop early by");
+    const bool validates = !options.validation.empty() || options.validation_split > 0;
+    Require(!validates || !validation_.empty(), "there are no validation rows with a label");
     forest_ = {.feature_count = static_cast<int32_t>(features.size()),
                .base = loss.BaseMargins(training_),
                .trees = {},
@@ -211,7 +221,7 @@ TrainedModel Train(const NamedValues& table, const TrainOptions& options) {
     const Tensor labels = JoinColumn<double>(options.label, table, options.validation);
     Require(labels.size() > 0, "there are no rows to train on");
     Require(std::in_range<int32_t>(labels.size()), "{} rows are too many", labels.size());
-    const Loss loss(labels, ReadWeights(table, options), options.objective);
+    const Loss loss(labels, ReadWeights(table, options, labels.size()), options.objective);
     const auto pool = options.session.pool != nullptr
                           ? options.session.pool
                           : std::make_shared<ThreadPool>(options.session.threads);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "runtime/fail.h"
@@ -61,12 +62,16 @@ int TreeGrower::TakeHistograms() {
   return taken;
 }
 
-void TreeGrower::SumRows(const OpenNode& node, int group) {
+std::span<HistogramCell> TreeGrower::GroupCells(const OpenNode& node, int group) {
   const size_t features = std::min<size_t>(kGroupSize, table_.features.size() - group * kGroupSize);
-  HistogramCell* cells = Histogram(node.histograms, group * kGroupSize).data();
-  std::fill_n(cells, features * kBins, HistogramCell{});
-  kSumGroup[features - 1](std::span(rows_).subspan(node.begin, node.end - node.begin),
-                          table_.words[group].data(), gradients_.data(), cells);
+  return {Histogram(node.histograms, group * kGroupSize).data(), features * kBins};
+}
+
+void TreeGrower::SumRows(const OpenNode& node, int group) {
+  const std::span<HistogramCell> cells = GroupCells(node, group);
+  std::ranges::fill(cells, HistogramCell{});
+  kSumGroup[cells.size() / kBins - 1](RowsOf(node), table_.words[group].data(), gradients_.data(),
+                                      cells.data());
 }
 
 std::vector<uint8_t> TreeGrower::OrderCategories(std::span<const HistogramCell> histogram,
@@ -76,9 +81,13 @@ std::vector<uint8_t> TreeGrower::OrderCategories(std::span<const HistogramCell> 
   std::vector<uint8_t> order(table_.bin_counts[feature]);
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](uint8_t bin) { return histogram[bin].hessian < kLeastGain; });
-  std::ranges::stable_sort(order, {}, [&](uint8_t bin) {
-    return histogram[bin].gradient / (histogram[bin].hessian + kSmoothing);
-  });
+  std::array<double, kBins> means;
+  for (const uint8_t bin : order) {
+    const double mean = histogram[bin].gradient / (histogram[bin].hessian + kSmoothing);
+    // Gradients that overflowed must still have an order.
+    means[bin] = std::isnan(mean) ? 0 : mean;
+  }
+  std::ranges::sort(order, {}, [&](uint8_t bin) { return std::pair(means[bin], bin); });
   return order;
 }
 
@@ -101,41 +110,58 @@ TreeGrower::Candidate TreeGrower::Search(const OpenNode& node, int group) {
   return best;
 }
 
-std::vector<TreeGrower::Candidate> TreeGrower::SearchLevel(std::vector<OpenNode>& level) {
-  const int groups = table_.groups();
-  const size_t family = std::min<size_t>(level.size(), 2);
-  std::vector<Candidate> found(level.size() * groups);
-  context_.ForEachBlock(std::ssize(found) / static_cast<int64_t>(family), 1, [&](Block block) {
-    const int group = static_cast<int>(block.index % groups);
-    const size_t first = block.index / groups * family;
-    const auto size = [&](size_t node) { return level[node].end - level[node].begin; };
-    const size_t smaller = family == 2 && size(first + 1) < size(first) ? first + 1 : first;
-    SumRows(level[smaller], group);
-    if (family == 2) {
-      const size_t start = group * kGroupSize * kBins;
-      const std::vector<HistogramCell>& summed = histograms_[level[smaller].histograms];
-      std::vector<HistogramCell>& rest = histograms_[level[smaller ^ 1U].histograms];
-      for (size_t cell = start; cell < std::min(rest.size(), start + kGroupSize * kBins); ++cell)
-        rest[cell] = rest[cell] - summed[cell];
-    }
-    for (size_t node = first; node < first + family; ++node) {
-      OpenNode searched = level[node];
-      if (family == 1)
-        searched.sum = std::accumulate(Histogram(searched.histograms, group * kGroupSize).begin(),
-                                       Histogram(searched.histograms, group * kGroupSize).end(),
-                                       HistogramCell{});
-      found[node * groups + group] = Search(searched, group);
-    }
+TreeGrower::Candidate TreeGrower::BestOf(std::span<const Candidate> candidates) {
+  return std::ranges::max(candidates, {}, [](const Candidate& each) { return each.split.score; });
+}
+
+TreeGrower::OpenNode TreeGrower::OpenRoot() {
+  OpenNode root{.end = rows_.size(), .histograms = TakeHistograms()};
+  context_.ForEachBlock(table_.groups(), 1,
+                        [&](Block block) { SumRows(root, static_cast<int>(block.index)); });
+  for (const HistogramCell& cell : Histogram(root.histograms, 0)) root.sum = root.sum + cell;
+  root.position = AddLeaf(root.sum);
+  std::vector<Candidate> found(table_.groups());
+  context_.ForEachBlock(table_.groups(), 1, [&](Block block) {
+    found[block.index] = Search(root, static_cast<int>(block.index));
   });
-  if (family == 1)
-    level[0].sum = std::accumulate(Histogram(level[0].histograms, 0).begin(),
-                                   Histogram(level[0].histograms, 0).end(), HistogramCell{});
-  std::vector<Candidate> best(level.size());
-  for (size_t i = 0; i < found.size(); ++i) {
-    if (found[i].feature >= 0 && found[i].split.score > best[i / groups].split.score)
-      best[i / groups] = found[i];
+  root.best = BestOf(found);
+  return root;
+}
+
+std::vector<TreeGrower::OpenNode> TreeGrower::OpenChildren(std::span<const OpenNode> parents) {
+  std::vector<size_t> middles(parents.size());
+  context_.ForEachBlock(std::ssize(parents), 1,
+                        [&](Block block) { middles[block.index] = Divide(parents[block.index]); });
+  std::vector<OpenNode> children;
+  for (size_t i = 0; i < parents.size(); ++i) {
+    const OpenNode& parent = parents[i];
+    const TreeNode& split = tree_.nodes[parent.position];
+    OpenNode left{split.left, parent.begin, middles[i], parent.best.split.left, TakeHistograms()};
+    OpenNode right{split.right, middles[i], parent.end, parent.best.split.right, parent.histograms};
+    // The larger sibling takes over the parent's histograms.
+    if (left.size() > right.size()) std::swap(left.histograms, right.histograms);
+    children.insert(children.end(), {left, right});
   }
-  return best;
+  SearchSiblings(children);
+  return children;
+}
+
+void TreeGrower::SearchSiblings(std::span<OpenNode> level) {
+  const int groups = table_.groups();
+  std::vector<Candidate> found(level.size() * groups);
+  context_.ForEachBlock(std::ssize(level) / 2 * groups, 1, [&](Block block) {
+    const int group = static_cast<int>(block.index % groups);
+    size_t smaller = block.index / groups * 2;
+    size_t larger = smaller + 1;
+    if (level[smaller].size() > level[larger].size()) std::swap(smaller, larger);
+    SumRows(level[smaller], group);
+    const std::span<HistogramCell> rest = GroupCells(level[larger], group);
+    std::ranges::transform(rest, GroupCells(level[smaller], group), rest.begin(), std::minus());
+    for (const size_t node : {smaller, larger})
+      found[node * groups + group] = Search(level[node], group);
+  });
+  for (size_t node = 0; node < level.size(); ++node)
+    level[node].best = BestOf(std::span(found).subspan(node * groups, groups));
 }
 
 int32_t TreeGrower::AddLeaf(HistogramCell sum) {
@@ -147,7 +173,8 @@ int32_t TreeGrower::AddLeaf(HistogramCell sum) {
   return position;
 }
 
-void TreeGrower::AddSplit(const OpenNode& node, const Candidate& best) {
+void TreeGrower::AddSplit(const OpenNode& node) {
+  const Candidate& best = node.best;
   const int32_t left = AddLeaf(best.split.left);
   const int32_t right = AddLeaf(best.split.right);
   TreeNode& split = tree_.nodes[node.position];
@@ -178,7 +205,7 @@ size_t TreeGrower::Divide(const OpenNode& node) {
   const BinSet& goes_left = goes_left_[node.position];
   uint32_t* left = rows_.data() + node.begin;
   uint32_t* right = spare_rows_.data() + node.begin;
-  for (const uint32_t row : std::span(left, node.end - node.begin)) {
+  for (const uint32_t row : RowsOf(node)) {
     const size_t is_left = goes_left[bins[row]];
     *left = *right = row;
     left += is_left;
@@ -188,9 +215,20 @@ size_t TreeGrower::Divide(const OpenNode& node) {
   return left - rows_.data();
 }
 
-int32_t TreeGrower::Descend(int32_t position, uint32_t row) const {
-  for (const TreeNode* node = nullptr; !(node = &tree_.nodes[position])->is_leaf();) {
-    position = node->right - goes_left_[position][table_.bin(row, node->feature)];
+void TreeGrower::AddToMargins(const OpenNode& node, std::span<float> margins) const {
+  const TreeNode& split = tree_.nodes[node.position];
+  const uint8_t* bins = table_.bins[split.feature].data();
+  // No bin goes left at a leaf, and a split's left child comes just before its right.
+  const uint8_t* goes_left = goes_left_[node.position].data();
+  const float* right = &tree_.values[split.is_leaf() ? node.position : split.right];
+  for (const uint32_t row : RowsOf(node)) margins[row] += *(right - goes_left[bins[row]]);
+}
+
+int32_t TreeGrower::LeafOf(uint32_t row) const {
+  int32_t position = 0;
+  while (!tree_.nodes[position].is_leaf()) {
+    const TreeNode& split = tree_.nodes[position];
+    position = split.right - goes_left_[position][table_.bin(row, split.feature)];
   }
   return position;
 }
@@ -201,54 +239,34 @@ Tree TreeGrower::Grow(std::span<const GradientPair<float>> gradients, const RowL
   rows_ = drawn;
   spare_rows_.resize(rows_.size());
   goes_left_.clear();
-  std::vector<OpenNode> level = {{.end = rows_.size(), .histograms = TakeHistograms()}};
   // The nodes whose rows are not divided further: leaves, and splits of the last level.
   std::vector<OpenNode> closed;
+  std::vector<OpenNode> level = {OpenRoot()};
   for (int depth = 1; !level.empty(); ++depth) {
-    const std::vector<Candidate> best = SearchLevel(level);
-    if (depth == 1) AddLeaf(level[0].sum);
     std::vector<OpenNode> parents;
-    for (size_t i = 0; i < level.size(); ++i) {
-      if (best[i].feature >= 0) {
-        AddSplit(level[i], best[i]);
-        gains[best[i].feature] += best[i].split.score - FitLeaf(level[i].sum, penalty_).gain;
+    for (const OpenNode& node : level) {
+      const bool splits = node.best.feature >= 0;
+      if (splits) {
+        AddSplit(node);
+        gains[node.best.feature] += node.best.split.score - FitLeaf(node.sum, penalty_).gain;
       }
-      const bool goes_on = best[i].feature >= 0 && depth < options_.depth;
-      (goes_on ? parents : closed).push_back(level[i]);
-      if (goes_on) parents.back().sum = best[i].split.left;
-      if (goes_on) parents.push_back({.sum = best[i].split.right});
-      if (!goes_on) free_histograms_.push_back(level[i].histograms);
+      if (splits && depth < options_.depth) {
+        parents.push_back(node);
+      } else {
+        closed.push_back(node);
+        free_histograms_.push_back(node.histograms);
+      }
     }
-    level = parents;
-    context_.ForEachBlock(std::ssize(level) / 2, 1, [&](Block block) {
-      OpenNode& left = level[2 * block.index];
-      OpenNode& right = level[2 * block.index + 1];
-      const TreeNode& split = tree_.nodes[left.position];
-      right = {split.right, Divide(left), left.end, right.sum};
-      left = {split.left, left.begin, right.begin, left.sum, left.histograms};
-    });
-    // The larger sibling takes over the parent's histograms.
-    for (size_t i = 0; i < level.size(); i += 2) {
-      level[i + 1].histograms = TakeHistograms();
-      if (level[i].end - level[i].begin <= level[i + 1].end - level[i + 1].begin)
-        std::swap(level[i].histograms, level[i + 1].histograms);
-    }
+    level = OpenChildren(parents);
   }
 
-  context_.ForEachBlock(std::ssize(closed), 1, [&](Block block) {
-    const OpenNode& node = closed[block.index];
-    const TreeNode& split = tree_.nodes[node.position];
-    const uint8_t* bins = table_.bins[split.feature].data();
-    const uint8_t* goes_left = goes_left_[node.position].data();
-    const float* right = &tree_.values[split.is_leaf() ? node.position : split.right];
-    for (const uint32_t row : std::span(rows_).subspan(node.begin, node.end - node.begin))
-      margins[row] += *(right - goes_left[bins[row]]);
+  context_.ForEachBlock(std::ssize(closed), 1,
+                        [&](Block block) { AddToMargins(closed[block.index], margins); });
+  const int64_t block_size = RunContext::BlockSize(options_.depth);
+  context_.ForEachBlock(std::ssize(others), block_size, [&](Block block) {
+    for (int64_t i = block.begin; i < block.end; ++i)
+      margins[others[i]] += tree_.values[LeafOf(others[i])];
   });
-  context_.ForEachBlock(std::ssize(others), RunContext::BlockSize(options_.depth),
-                        [&](Block block) {
-                          for (int64_t i = block.begin; i < block.end; ++i)
-                            margins[others[i]] += tree_.values[Descend(0, others[i])];
-                        });
   return std::exchange(tree_, {});
 }
 

@@ -26,35 +26,50 @@ class TreeGrower {
  private:
   using BinSet = std::array<uint8_t, BinnedTable::kBins>;
 
+  /// With no feature, the node is better left whole.
   struct Candidate {
     BestSplit<double> split;
     int feature = -1;
   };
   /// A node of the level that is being split. Its rows are a range of `rows_`.
   struct OpenNode {
+    size_t size() const { return end - begin; }
+
     int32_t position = 0;
     size_t begin = 0;
     size_t end = 0;
     HistogramCell sum = {};
-    /// Where its histograms are, or -1 if it needs none.
-    int histograms = -1;
+    /// Its place in `histograms_`.
+    int histograms = 0;
+    Candidate best = {{}, -1};
   };
 
+  std::span<const uint32_t> RowsOf(const OpenNode& node) const {
+    return std::span(rows_).subspan(node.begin, node.size());
+  }
   std::span<HistogramCell> Histogram(int histograms, int feature);
+  std::span<HistogramCell> GroupCells(const OpenNode& node, int group);
   int TakeHistograms();
   void SumRows(const OpenNode& node, int group);
   /// The bins of a categorical feature that the node has, in the order of their mean gradients.
   std::vector<uint8_t> OrderCategories(std::span<const HistogramCell> histogram, int feature) const;
   Candidate Search(const OpenNode& node, int group);
-  /// Fills in the histograms of a level, whose nodes are the root or pairs of siblings, and finds
-  /// each node's best split.
-  std::vector<Candidate> SearchLevel(std::vector<OpenNode>& level);
+  /// Of equals, the first.
+  static Candidate BestOf(std::span<const Candidate> candidates);
+
+  // An open node has its rows, its histograms and its best split.
+  OpenNode OpenRoot();
+  std::vector<OpenNode> OpenChildren(std::span<const OpenNode> parents);
+  /// Fills in the histograms and best splits of a level, whose nodes are pairs of siblings.
+  void SearchSiblings(std::span<OpenNode> level);
+
   int32_t AddLeaf(HistogramCell sum);
-  void AddSplit(const OpenNode& node, const Candidate& best);
+  void AddSplit(const OpenNode& node);
   /// Puts the rows that go left first, and returns where they end.
   size_t Divide(const OpenNode& node);
-  /// The leaf that a row reaches from a node.
-  int32_t Descend(int32_t position, uint32_t row) const;
+  /// For the rows of a leaf, or of a split of two leaves.
+  void AddToMargins(const OpenNode& node, std::span<float> margins) const;
+  int32_t LeafOf(uint32_t row) const;
 
   const BinnedTable& table_;
   const TrainOptions& options_;
