@@ -13,8 +13,16 @@
 namespace coppice::cli {
 namespace {
 
-/// Has every signature give just these outputs or nodes.
+/// Has every signature give just these outputs or nodes, and drops those that have no such outputs
+/// if another has.
 void KeepOutputs(Graph& graph, const std::vector<std::string>& names) {
+  const auto lacks_one = [&](const Signature& signature) {
+    return std::ranges::any_of(names, [&](const std::string& name) {
+      return std::ranges::count(signature.outputs, name, &SignatureOutput::name) == 0 &&
+             std::ranges::count(graph.nodes, SplitReference(name).first, &Node::name) == 0;
+    });
+  };
+  if (!std::ranges::all_of(graph.signatures, lacks_one)) std::erase_if(graph.signatures, lacks_one);
   for (Signature& signature : graph.signatures) {
     std::vector<SignatureOutput> kept;
     for (const std::string& name : names) {
@@ -40,7 +48,6 @@ Graph Join(const Flags& flags) {
     if (names.size() > 1) own.import.signatures = {names[i]};
     if (names.size() == 1 && i + 1 < flags.graphs.size()) own.import.signatures.clear();
     Graph next = OpenGraph(own, i);
-
     joined = joined ? At(flags.graphs[i], [&] { return Compose(*joined, next); }) : std::move(next);
   }
   return *std::move(joined);

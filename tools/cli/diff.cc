@@ -49,6 +49,7 @@ class Comparison {
       AddRow(a, (row + 1) * width_a - width, b, (row + 1) * width_b - width, width);
   }
 
+  bool is_empty() const { return rows_ == 0; }
   bool passes() const { return rows_over_ == 0; }
 
   std::string Report() const {
@@ -209,6 +210,9 @@ int Diff(const Flags& flags) {
                                     : Value(ExpectedValues(first.batch, flags, are_strings, rows)));
     }
   }
+  // A gate must not pass for want of evidence.
+  if (std::ranges::all_of(comparisons, &Comparison::is_empty))
+    Fail("{} has no rows to compare", flags.inputs[0]);
   Print(Join(comparisons, "", [](const Comparison& each) { return each.Report(); }));
   if (std::ranges::all_of(comparisons, &Comparison::passes)) return 0;
   Fail("they differ by more than the tolerance of {}", flags.tolerance);

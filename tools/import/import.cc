@@ -5,8 +5,8 @@
 
 #include "runtime/fail.h"
 #include "runtime/files.h"
-#include "runtime/graph_tools.h"
 #include "tools/import/forests/forests.h"
+#include "tools/import/tensorflow/forest_signature.h"
 #include "tools/import/tensorflow/tensorflow.h"
 #include "tools/io/cell.h"
 #include "tools/io/graph_text.h"
@@ -47,10 +47,14 @@ Graph ImportFolder(const fs::path& folder, const ImportOptions& options) {
   Fail("{} is not a SavedModel: it has no saved_model.pb", folder.string());
 }
 
-Graph ImportBytes(std::string_view bytes, const fs::path& path, const ImportOptions& options) {
-  const std::string extension = Lowercase(path.extension().string());
-  if (extension == ".cpg" || (bytes.size() >= 8 && bytes.substr(4, 4) == "CPCE"))
-    return LoadBytes(bytes, options.limits);
+/// Whether a JSON text has this key near its start.
+bool Mentions(std::string_view text, std::string_view key) {
+  constexpr size_t kStart = 4096;
+  return text.substr(0, kStart).find(fmt::format("\"{}\"", key)) != std::string_view::npos;
+}
+
+/// Says what to do with a file that holds a model in a form that cannot be read.
+void RefuseOtherForms(std::string_view bytes, std::string_view extension) {
   if (extension == ".keras" || extension == ".h5" || bytes.starts_with("\x89HDF")) {
     Fail(ErrorCode::kUnsupported, "a Keras file describes Python layers, not a graph. {}",
          kExportAdvice);
@@ -59,42 +63,74 @@ Graph ImportBytes(std::string_view bytes, const fs::path& path, const ImportOpti
       extension == ".ckpt") {
     Fail(ErrorCode::kUnsupported, "this is part of a checkpoint. {}", kExportAdvice);
   }
-  if (bytes.starts_with('\x80') || bytes.starts_with("binf")) {
+  if (bytes.starts_with('\x80') || bytes.starts_with("binf") || extension == ".joblib" ||
+      extension == ".pkl") {
     Fail(ErrorCode::kUnsupported,
          "pickles and XGBoost's old binary format cannot be read. Load the model in Python and "
          "call save_model('model.json'), or 'model.txt' for LightGBM");
   }
-  Require(!bytes.empty(), "the file is empty");
-  if (extension == ".ubj" || bytes.starts_with("{L")) return ImportXgboost(bytes, true, options);
-  if (extension == ".pb") return ImportGraphDef(bytes, false, options);
-
-  const std::string_view text = TrimSpace(WithoutByteOrderMark(bytes));
-  if (text.starts_with("tree\n") || text.starts_with("tree\r"))
-    return ImportLightgbm(text, options);
-  if (!text.starts_with('{') && extension != ".json")
-    return ImportGraphDef(
-        bytes, extension == ".pbtxt" || (IsUtf8(bytes) && !bytes.starts_with('\n')), options);
-  constexpr size_t kStart = 4096;
-  if (text.substr(0, kStart).find(R"("learner")") != std::string_view::npos &&
-      text.find(R"("gradient_booster")") != std::string_view::npos) {
-    return ImportXgboost(text, false, options);
+  if (bytes.starts_with("booster[0]") || (bytes.starts_with('[') && Mentions(bytes, "nodeid"))) {
+    Fail(ErrorCode::kUnsupported,
+         "this is XGBoost's dump_model, which lacks the objective: use save_model('model.json')");
   }
-  if (text.substr(0, kStart).find(R"("max_feature_idx")") != std::string_view::npos) {
+  if (bytes.starts_with('{') && Mentions(bytes, "max_feature_idx")) {
     Fail(ErrorCode::kUnsupported,
          "this is LightGBM's dump_model, which cannot be read: use save_model('model.txt')");
   }
-  return ReadGraphText(WithoutByteOrderMark(bytes));
+}
+
+/// Empty unless the bytes are an XGBoost or LightGBM model.
+std::optional<Graph> ImportForest(std::string_view bytes, std::string_view extension,
+                                  const ImportOptions& options) {
+  if (extension == ".ubj" || bytes.starts_with("{L")) return ImportXgboost(bytes, true, options);
+  const std::string_view text = TrimSpace(WithoutByteOrderMark(bytes));
+  if (text.starts_with("tree\n") || text.starts_with("tree\r"))
+    return ImportLightgbm(text, options);
+  if (text.starts_with('{') && Mentions(text, "learner") &&
+      text.find(R"("gradient_booster")") != std::string_view::npos) {
+    return ImportXgboost(text, false, options);
+  }
+  return std::nullopt;
+}
+
+Graph ImportGraph(std::string_view bytes, std::string_view extension,
+                  const ImportOptions& options) {
+  if (extension == ".pb") return ImportGraphDef(bytes, false, options);
+  const std::string_view text = WithoutByteOrderMark(bytes);
+  if (extension == ".json" || TrimSpace(text).starts_with('{')) return ReadGraphText(text);
+  return ImportGraphDef(bytes, extension == ".pbtxt" || (IsUtf8(bytes) && !bytes.starts_with('\n')),
+                        options);
 }
 
 Graph ImportAny(const fs::path& path, const ImportOptions& options) {
+  // It is no error, as the flags may be meant for another of a command's graphs.
+  const auto without_forest_options = [&](Graph graph) {
+    if (options.trees || options.missing) {
+      options.note(fmt::format(
+          "--trees and --missing leave {} as it is: they are for XGBoost's and LightGBM's files",
+          path.string()));
+    }
+    return graph;
+  };
   std::error_code ignored;
-  if (fs::is_directory(path, ignored)) return ImportFolder(path, options);
-  if (path.stem() == "saved_model" && path.extension().string().starts_with(".pb")) {
-    return ImportSavedModel(path.has_parent_path() ? path.parent_path() : ".", options);
+  if (fs::is_directory(path, ignored)) return without_forest_options(ImportFolder(path, options));
+  if (path.stem() == "saved_model" && path.extension().string().starts_with(".pb") &&
+      fs::exists(path, ignored)) {
+    return without_forest_options(
+        ImportSavedModel(path.has_parent_path() ? path.parent_path() : ".", options));
   }
-  if (path.extension() == ".cpg") return Load(path, options.limits);
+  const std::string extension = Lowercase(path.extension().string());
+  if (extension == ".cpg") return without_forest_options(Load(path, options.limits));
   const SharedBytes file = ReadFile(path, options.limits.max_file_bytes);
-  return At(path.string(), [&] { return ImportBytes(file.view(), path, options); });
+  return At(path.string(), [&] {
+    Require(!file.view().empty(), "the file is empty");
+    if (file.view().size() >= 8 && file.view().substr(4, 4) == "CPCE")
+      return without_forest_options(LoadBytes(file.view(), options.limits));
+    RefuseOtherForms(file.view(), extension);
+    std::optional<Graph> forest = ImportForest(file.view(), extension, options);
+    return forest ? *std::move(forest)
+                  : without_forest_options(ImportGraph(file.view(), extension, options));
+  });
 }
 
 void KeepSignatures(Graph& graph, const std::vector<std::string>& names) {
@@ -105,7 +141,7 @@ void KeepSignatures(Graph& graph, const std::vector<std::string>& names) {
   for (Signature& each : graph.signatures) {
     if (std::ranges::count(names, each.variant_of) == 0) each.variant_of.clear();
   }
-  if (dropped > 0) DropUnused(graph);
+  if (dropped > 0) DropUnusedButForestOutputs(graph);
 }
 
 }  // namespace

@@ -1,5 +1,8 @@
 #include "tools/import/forests/forests.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "runtime/fail.h"
 
 namespace coppice {
@@ -15,6 +18,14 @@ Tree CopyTree(int64_t size, const std::function<TreeNode(int32_t, std::vector<fl
       numbers.push_back(std::exchange(*child, static_cast<int32_t>(numbers.size())));
   }
   return tree;
+}
+
+Tensor NumberLabels(const Json& list) {
+  const auto is_long = [](const Json& label) {
+    return label.is_number_integer() && std::abs(ReadFloat(label)) >= 0x1p53;
+  };
+  if (std::ranges::none_of(ReadArray(list), is_long)) return Tensor::Of(ReadList(list, ReadFloat));
+  return Tensor::Of(ReadList(list, [](const Json& label) { return label.dump(); }));
 }
 
 int64_t RoundsToUse(int64_t rounds, int64_t preferred, const ImportOptions& options) {

@@ -5,6 +5,7 @@
 
 #include "ops/trees/forest/forest.h"
 #include "tools/import/import.h"
+#include "tools/io/json.h"
 
 namespace coppice {
 
@@ -17,6 +18,10 @@ Graph ImportLightgbm(std::string_view text, const ImportOptions& options);
 /// and `right`, and appends its values. The source has at most `size` nodes.
 Tree CopyTree(int64_t size,
               const std::function<TreeNode(int32_t number, std::vector<float>& values)>& read);
+
+/// A list of category labels that are numbers. If float64 cannot tell them all apart, as with
+/// 64-bit ids, they are matched as text.
+Tensor NumberLabels(const Json& list);
 
 /// How many of a model's boosting rounds to use, given --trees and the model's own preference.
 int64_t RoundsToUse(int64_t rounds, int64_t preferred, const ImportOptions& options);

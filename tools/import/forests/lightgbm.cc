@@ -6,6 +6,7 @@
 #include "ops/trees/model/forest_model.h"
 #include "runtime/fail.h"
 #include "tools/import/forests/forests.h"
+#include "tools/import/forests/label_columns.h"
 #include "tools/io/cell.h"
 #include "tools/io/input_file.h"
 #include "tools/io/json.h"
@@ -147,8 +148,7 @@ void ReadObjective(std::string_view text, ForestModel& model) {
 }
 
 Tensor ReadLabels(const Json& list) {
-  if (std::ranges::all_of(ReadArray(list), &Json::is_number))
-    return Tensor::Of(ReadList(list, ReadFloat));
+  if (std::ranges::all_of(ReadArray(list), &Json::is_number)) return NumberLabels(list);
   return Tensor::Of(ReadList(list, [](const Json& label) {
     return label.is_boolean()  ? (ReadBool(label) ? "True" : "False")
            : label.is_number() ? label.dump()
@@ -156,23 +156,40 @@ Tensor ReadLabels(const Json& list) {
   }));
 }
 
-/// The file lists the labels of each categorical column of the DataFrame, but not which columns
-/// those were. Returns false if that cannot be told.
+/// An entry of `feature_infos`: "none" if it is unused, "[least:most]", or "code:code:...".
+ColumnClues ReadClues(std::string_view info) {
+  if (info == "none") return {.least_labels = 0};
+  const bool is_range = info.starts_with('[') && info.ends_with(']');
+  ColumnClues clues{.is_categorical = !is_range, .least_labels = 0};
+  for (const std::string_view word :
+       Split(is_range ? info.substr(1, info.size() - 2) : info, ':')) {
+    const auto code = ParseNumber<double>(word);
+    if (code < 0 && !is_range) continue;
+    const bool is_code = code >= 0 && code < 0x1p31 && code == std::floor(code);
+    if (!is_code) return {.is_categorical = !is_range, .least_labels = {}};
+    clues.least_labels = std::max(clues.least_labels.value_or(0), static_cast<int64_t>(code) + 1);
+  }
+  return clues;
+}
+
+/// Returns false if it cannot be told which features the lists of labels belong to.
 bool AssignLabels(const Json& lists, const Section& header, std::string_view declared,
                   std::vector<Feature>& features) {
-  const std::vector<std::string_view> infos = Split(header.Text("feature_infos"), ' ');
-  std::vector<size_t> columns;
+  std::vector<ColumnClues> clues;
+  for (const std::string_view info : Split(header.Text("feature_infos"), ' '))
+    clues.push_back(At("feature_infos", [&] { return ReadClues(info); }));
+  if (clues.size() != features.size()) return false;
   for (const std::string_view word : Split(declared, ',')) {
-    if (word.find_first_not_of("0123456789") == std::string_view::npos)
-      columns.push_back(ParseNumber<uint32_t>(word));
+    if (word.find_first_not_of("0123456789") != std::string_view::npos) continue;
+    const auto column = ParseNumber<uint32_t>(word);
+    if (column < clues.size()) clues[column].is_categorical = true;
   }
-  for (size_t i = 0; i < infos.size(); ++i) {
-    if (infos[i] != "none" && !infos[i].starts_with('[') && std::ranges::count(columns, i) == 0)
-      columns.push_back(i);
-  }
-  std::ranges::sort(columns);
-  if (columns.size() != ReadArray(lists).size() || columns.back() >= features.size()) return false;
-  for (size_t i = 0; i < columns.size(); ++i) features[columns[i]].labels = ReadLabels(lists[i]);
+  const std::vector<int64_t> sizes =
+      ReadList(lists, [](const Json& list) -> int64_t { return std::ssize(ReadArray(list)); });
+  const std::optional<std::vector<size_t>> columns = FindLabelColumns(clues, sizes);
+  if (!columns) return false;
+  for (size_t i = 0; i < columns->size(); ++i)
+    features[(*columns)[i]].labels = ReadLabels(lists[i]);
   return true;
 }
 

@@ -160,7 +160,7 @@ Tree ReadTree(const Json& json, float weight, Forest& forest) {
 std::optional<Tensor> ReadLabels(const Json& column) {
   const Json& values = Member(column, "values");
   if (values.empty()) return std::nullopt;
-  if (!column.contains("offsets")) return Tensor::Of(ReadList(values, ReadFloat));
+  if (!column.contains("offsets")) return NumberLabels(values);
   const std::vector<int64_t> bytes = ReadList(values, ReadInt);
   const std::vector<int64_t> offsets = ReadList(Member(column, "offsets"), ReadInt);
   Require(!offsets.empty() && offsets[0] == 0 && std::ranges::is_sorted(offsets) &&

@@ -22,7 +22,7 @@ std::string AssetPath(const std::string& folder, const std::string& asset) {
 }
 
 template <typename T>
-T AttrOr(const Node& node, std::string_view name, T otherwise) {
+T AttrOr(const Node& node, std::string_view name, const T& otherwise) {
   const auto found = node.attrs.find(name);
   return found == node.attrs.end() ? otherwise : found->second.as<T>();
 }

@@ -20,6 +20,9 @@ class MergeRewriter {
   MergeRewriter(Graph& graph, const Registry& registry)
       : graph_(graph), nodes_(graph.nodes), registry_(registry) {
     for (const Function& function : graph.functions) function_names_.Take(function.name);
+    for (const Signature& signature : graph.signatures) {
+      for (const SignatureInput& input : signature.inputs) fed_.insert(input.tensor);
+    }
   }
 
   // Inner conditionals come first, so an outer one finds an If where they were.
@@ -27,6 +30,7 @@ class MergeRewriter {
     for (Node& node : nodes_) {
       if (node.op == "Merge" && node.inputs.size() == 2 && node.attrs.contains("T"))
         RewriteMerge(node);
+      if (node.op == "If" || node.op == "StatelessIf") DropUntakenBranch(node);
       Conditions all;
       for (const Output input : node.inputs) all.merge(ConditionsOf(input));
       for (const int input : node.control_inputs) all.merge(Conditions(conditions_[input]));
@@ -37,6 +41,31 @@ class MergeRewriter {
   }
 
  private:
+  /// The value of a predicate that no signature can change, such as Keras's learning phase.
+  std::optional<bool> FixedTruth(Output predicate) const {
+    while (!fed_.contains(predicate)) {
+      const Node& node = nodes_[predicate.node];
+      if (node.op == "Const" && node.attrs.contains("value")) {
+        const auto value = node.attrs.at("value").as<Tensor>();
+        if (value.dtype() == DType::kBool && value.size() == 1) return value.values<bool>()[0];
+      }
+      const bool passes_on =
+          node.op == "Identity" || node.op == "PlaceholderWithDefault" || node.op == "Squeeze";
+      if (!passes_on || node.inputs.size() != 1) break;
+      predicate = node.inputs[0];
+    }
+    return std::nullopt;
+  }
+
+  /// What only training runs, such as dropout, then needs no support.
+  void DropUntakenBranch(Node& branch) const {
+    const auto truth = branch.inputs.empty() ? std::nullopt : FixedTruth(branch.inputs[0]);
+    if (!truth) return;
+    const auto taken = branch.attrs.find(*truth ? "then_branch" : "else_branch");
+    if (taken != branch.attrs.end())
+      branch.attrs.insert_or_assign(*truth ? "else_branch" : "then_branch", taken->second);
+  }
+
   std::optional<Output> SwitchPredicate(int position) const {
     const Node& node = nodes_[position];
     if (node.op != "Switch" || node.inputs.size() != 2) return std::nullopt;
@@ -132,6 +161,7 @@ class MergeRewriter {
   std::vector<Node>& nodes_;
   const Registry& registry_;
   std::vector<Conditions> conditions_;
+  std::set<Output> fed_;
   std::set<int> writers_;
   UniqueNames function_names_;
   int64_t nodes_copied_ = 0;

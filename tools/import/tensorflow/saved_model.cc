@@ -4,6 +4,7 @@
 #include "runtime/fail.h"
 #include "runtime/files.h"
 #include "tools/import/tensorflow/conditionals.h"
+#include "tools/import/tensorflow/forest_signature.h"
 #include "tools/import/tensorflow/initializer.h"
 #include "tools/import/tensorflow/node_importer.h"
 #include "tools/import/tensorflow/protos.h"
@@ -31,6 +32,10 @@ const tf::MetaGraph& ServingGraph(const tf::SavedModel& model) {
   return found != model.meta_graphs().end() ? *found : model.meta_graphs(0);
 }
 
+bool AsksForForest(const ImportOptions& options) {
+  return std::ranges::count(options.signatures, kForestSignature) > 0;
+}
+
 class SavedModelImporter {
  public:
   SavedModelImporter(const tf::MetaGraph& source, std::string folder)
@@ -45,6 +50,7 @@ class SavedModelImporter {
     RewriteConditionals(graph_, AllOps());
 
     std::vector<std::vector<bool>> signature_nodes;
+    signature_nodes.reserve(graph_.signatures.size());
     for (const Signature& signature : graph_.signatures)
       signature_nodes.push_back(NodesOfSignature(graph_, signature));
     CutAtInputs(signature_nodes);
@@ -65,6 +71,7 @@ class SavedModelImporter {
     }
     CheckSupport(graph_, initializers, AllOps());
     DropUnused(graph_);
+    AddForest(options);
     const std::string& version = source_.meta_info_def().tensorflow_version();
     graph_.metadata["source"] =
         fmt::format("TensorFlow {}SavedModel", version.empty() ? "" : version + " ");
@@ -126,15 +133,19 @@ class SavedModelImporter {
     auto available = ByKey(source_.signature_def());
     available.erase(std::string(kInitSignature));
     std::vector<std::string> names;
+    names.reserve(available.size());
     for (const auto& [name, definition] : available) names.push_back(name);
     Require(!names.empty(), "the model has no signature: save it with one");
+    // Which signature has the forest is known only once they are all imported.
+    const bool takes_all =
+        options.signatures.empty() ||
+        (AsksForForest(options) && !available.contains(std::string(kForestSignature)));
     for (const std::string& name : options.signatures) {
-      if (!available.contains(name))
+      if (!available.contains(name) && name != kForestSignature)
         Fail("there is no signature {}; the model has {}", Quote(name), QuoteNames(names));
     }
     for (const std::string& name : names) {
-      if (!options.signatures.empty() && std::ranges::count(options.signatures, name) == 0)
-        continue;
+      if (!takes_all && std::ranges::count(options.signatures, name) == 0) continue;
       Signature signature{name};
       At("signature " + Quote(name), [&] {
         for (const auto& [key, info] : ByKey(available[name]->inputs()))
@@ -144,6 +155,15 @@ class SavedModelImporter {
       });
       graph_.signatures.push_back(std::move(signature));
     }
+  }
+
+  void AddForest(const ImportOptions& options) {
+    // Such a signature is the default only while it is alone, so it gains just the nodes.
+    const std::string name = graph_.signatures[0].name;
+    const bool stays_alone = graph_.signatures.size() == 1 && name != "predict" &&
+                             name != "serving_default" && !AsksForForest(options);
+    AddForestSignature(graph_);
+    if (stays_alone) graph_.signatures.resize(1);
   }
 
   std::vector<int> ImportRestoreAndInit() {
