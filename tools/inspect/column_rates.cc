@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/fail.h"
+#include "runtime/session_state.h"
 #include "tools/io/json_text.h"
 #include "tools/io/row_writer.h"
 
@@ -32,8 +33,15 @@ ColumnRates::ColumnRates(const Session& session, const Lineage& lineage) {
       continue;
     if (const auto column = lineage.ColumnOf({i, 0})) lookups.try_emplace(*column, i);
   }
+  // As in a run, the file may lack the inputs that no output needs.
+  const Signature& signature = lineage.signature();
+  const std::vector<SignatureInput> needed = session.state()->FindEntry(signature, {})->inputs;
+  const auto is_unneeded = [&](const std::string& name) {
+    return std::ranges::count(signature.inputs, name, &SignatureInput::name) >
+           std::ranges::count(needed, name, &SignatureInput::name);
+  };
   for (const auto& [tensor, name] : lineage.columns()) {
-    if (nodes[tensor.node].op == "SparseTensor") continue;
+    if (nodes[tensor.node].op == "SparseTensor" || is_unneeded(name)) continue;
     Counts& counts = columns_.emplace_back(Counts{name, fetches_.size()});
     fetches_.push_back(lineage.Reference(tensor));
     if (!lookups.contains(tensor)) continue;
@@ -45,9 +53,9 @@ ColumnRates::ColumnRates(const Session& session, const Lineage& lineage) {
     for (const Output each : {keys, Output{lookups[tensor], 0}, lookup.inputs.back()})
       fetches_.push_back(lineage.Reference(each));
   }
-  Require(!columns_.empty(), "the signature has no inputs");
+  Require(!needed.empty(), "the signature needs no inputs");
   rows_from_ = fetches_.size();
-  fetches_.push_back(lineage.Reference(lineage.signature().inputs[0].tensor));
+  fetches_.push_back(lineage.Reference(needed[0].tensor));
 }
 
 void ColumnRates::CountUnknown(std::span<const Value> lookup, Counts& counts) {

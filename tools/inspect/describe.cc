@@ -87,9 +87,7 @@ std::string DescribeGraph(const Session& session) {
                        Printable(Preview(each.value))});
   }
   if (!learned.empty()) text += "\nlearned\n" + AlignColumns(learned, "  ");
-  std::vector<std::pair<std::string, int64_t>> ops(summary.ops.begin(), summary.ops.end());
-  std::ranges::stable_sort(ops, std::greater(), &std::pair<std::string, int64_t>::second);
-  return text + "\nops\n" + Tally(ops);
+  return text + "\nops\n" + Tally(CommonestFirst(summary.ops));
 }
 
 std::string DescribeGraphAsJson(const Session& session) {

@@ -57,6 +57,7 @@ Explanation::Explanation(const Session& session, const Signature& signature, con
   if (found_.contributions) wanted.insert(lineage.Reference({*found_.contributions, 0}));
   for (const ForestFeature& feature : found_.features) {
     wanted.insert(lineage.Reference(feature.tensor));
+    if (feature.buckets) wanted.insert(lineage.Reference(feature.buckets->input));
     if (feature.source) wanted.insert(lineage.Reference(*feature.source));
   }
   for (const SignatureOutput& output : signature.outputs) {
@@ -95,10 +96,40 @@ std::vector<double> Explanation::Contributions(const NamedValues& fetched,
 std::string Explanation::ValueOf(const NamedValues& fetched, const std::vector<double>& row,
                                  size_t feature) const {
   const std::optional<Output>& source = found_.features[feature].source;
-  const Tensor given =
-      source ? fetched.at(lineage_.Reference(*source)).tensor : Tensor::Scalar(row[feature]);
+  // A float32 is shown as that, without the digits that widening adds.
+  const auto single = static_cast<float>(row[feature]);
+  const Tensor given = source                   ? fetched.at(lineage_.Reference(*source)).tensor
+                       : single == row[feature] ? Tensor::Scalar(single)
+                                                : Tensor::Scalar(row[feature]);
   const std::string text = given.size() == 1 ? TextAt(given, 0) : Preview(given, 3);
   return text.empty() || (text == "NaN" && IsFloat(given.dtype())) ? "missing" : Printable(text);
+}
+
+std::vector<std::string> Explanation::Step(const NamedValues& fetched,
+                                           const std::vector<double>& row, const TreeNode& split,
+                                           bool goes_left) const {
+  const ForestFeature& feature = found_.features[split.feature];
+  const auto tensor = [&](Output output) { return fetched.at(lineage_.Reference(output)).tensor; };
+  double compared = row[split.feature];
+  if (feature.buckets && feature.buckets->column < tensor(feature.buckets->input).size())
+    compared = NumberAt(tensor(feature.buckets->input), feature.buckets->column);
+
+  // After preprocessing, such as scaling, the threshold is no longer in the column's units.
+  std::string value = ValueOf(fetched, row, split.feature);
+  if (feature.source && !found_.TestsLabels(split) && !std::isnan(compared)) {
+    const Tensor given = tensor(*feature.source);
+    const bool is_as_given = given.size() == 1 && given.dtype() != DType::kString &&
+                             static_cast<float>(NumberAt(given, 0)) == static_cast<float>(compared);
+    if (!is_as_given) value += fmt::format(", as {:.7g}", compared);
+  }
+
+  std::string answer = goes_left ? "yes" : "no";
+  if (feature.buckets && std::isnan(compared)) {
+    answer += fmt::format(", as a missing value falls in bucket {}", row[split.feature]);
+  } else if (IsMissing(split, row[split.feature])) {
+    answer += ", by the rule for missing values";
+  }
+  return {Printable(found_.DescribeSplit(split)), value, answer};
 }
 
 std::string Explanation::Paths(const NamedValues& fetched, const std::vector<double>& row,
@@ -111,12 +142,7 @@ std::string Explanation::Paths(const NamedValues& fetched, const std::vector<dou
     if (!place) continue;
     std::vector<std::vector<std::string>> lines;
     const int32_t leaf = Walk(tree, row, [&](int32_t split, int32_t child) {
-      const TreeNode& node = tree.nodes[split];
-      lines.push_back(
-          {Printable(found_.DescribeSplit(node)), ValueOf(fetched, row, node.feature),
-           fmt::format(
-               "{}{}", child == node.left ? "yes" : "no",
-               IsMissing(node, row[node.feature]) ? ", by the rule for missing values" : "")});
+      lines.push_back(Step(fetched, row, tree.nodes[split], child == tree.nodes[split].left));
     });
     text += fmt::format("\ntree {}, leaf {}: {:+.4g}\n{}", t, tree.nodes[leaf].leaf_number,
                         tree.values[leaf * forest.leaf_width + *place], AlignColumns(lines, "  "));
@@ -147,10 +173,12 @@ std::string Explanation::Report(const NamedValues& fetched, bool with_paths) con
   for (size_t f = 0; f < row.size(); ++f)
     by_name.try_emplace(found_.features[f].name, Effect{f}).first->second.sum += contributions[f];
   std::vector<Effect> effects;
+  effects.reserve(by_name.size());
   for (const auto& [name, effect] : by_name)
     effects.push_back({effect.feature, std::isnan(effect.sum) ? 0 : effect.sum});
-  std::ranges::stable_sort(effects, std::greater(),
-                           [](const Effect& effect) { return std::abs(effect.sum); });
+  std::ranges::sort(effects, {}, [](const Effect& effect) {
+    return std::pair(-std::abs(effect.sum), effect.feature);
+  });
 
   std::vector<std::vector<std::string>> lines = {
       {"start", "", fmt::format("{:+.4f}", contributions.back())}};

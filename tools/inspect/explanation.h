@@ -26,6 +26,9 @@ class Explanation {
   /// A feature's value as the user's file has it.
   std::string ValueOf(const NamedValues& fetched, const std::vector<double>& row,
                       size_t feature) const;
+  /// A split's test, the row's value, and the way that it went.
+  std::vector<std::string> Step(const NamedValues& fetched, const std::vector<double>& row,
+                                const TreeNode& split, bool goes_left) const;
   std::string Paths(const NamedValues& fetched, const std::vector<double>& row, int output) const;
 
   const Lineage& lineage_;

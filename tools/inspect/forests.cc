@@ -4,6 +4,7 @@
 
 #include "ops/trees/ensemble/ensemble.h"
 #include "ops/trees/forest/encoding.h"
+#include "ops/trees/forest/walk.h"
 #include "runtime/fail.h"
 #include "runtime/resource.h"
 #include "tools/io/json_text.h"
@@ -11,22 +12,59 @@
 namespace coppice {
 namespace {
 
+/// Column `column` of a tensor.
+struct Place {
+  Output tensor;
+  int column = 0;
+};
+
+/// Follows a column back through the nodes that only change its type or its shape.
+Place Origin(const std::vector<Node>& nodes, Place place) {
+  constexpr std::array<std::string_view, 5> kPassing = {"Cast", "ExpandDims", "Identity", "Reshape",
+                                                        "Squeeze"};
+  for (;;) {
+    const Node& node = nodes[place.tensor.node];
+    if (std::ranges::count(kPassing, node.op) > 0) {
+      place.tensor = node.inputs.at(0);
+    } else if (node.op == "IdentityN") {
+      place.tensor = node.inputs.at(place.tensor.index);
+    } else if (node.op == "Unpack" && place.column == 0) {
+      place = {node.inputs.at(0), place.tensor.index};
+    } else {
+      return place;
+    }
+  }
+}
+
+std::optional<ForestFeature::Buckets> BucketsOf(const Node& maker, const Lineage& lineage,
+                                                Place place) {
+  if (maker.op == "Bucketize") {
+    const auto bounds = maker.attrs.at("boundaries").as<std::vector<double>>();
+    return {{maker.inputs.at(0), place.column, {bounds.begin(), bounds.end()}, false}};
+  }
+  if (maker.op != "BoostedTreesBucketize") return std::nullopt;
+  const std::optional<Tensor> bounds =
+      lineage.Constant(maker.inputs.at(maker.inputs.size() / 2 + place.tensor.index));
+  if (!bounds || bounds->size() == 0) return std::nullopt;
+  // Its last bucket also takes whatever is beyond the last boundary.
+  const auto ends = bounds->values<float>().first(bounds->size() - 1);
+  return {{maker.inputs.at(place.tensor.index), place.column, {ends.begin(), ends.end()}, true}};
+}
+
 ForestFeature Trace(const std::vector<Node>& nodes, const Lineage& lineage, Output tensor,
                     int column) {
   ForestFeature feature{lineage.NameOf(tensor), tensor, column, lineage.ColumnOf(tensor)};
-  const Node& maker = nodes[tensor.node];
-  if (maker.op == "BoostedTreesBucketize") {
-    const std::optional<Tensor> bounds =
-        lineage.Constant(maker.inputs.at(maker.inputs.size() / 2 + tensor.index));
-    if (bounds)
-      feature.bucket_bounds.assign(bounds->values<float>().begin(), bounds->values<float>().end());
-  }
-  if (const auto lookup = lineage.Ancestor(tensor, {"StaticLookup", "LookupTableFindV2"}))
+  const Place origin = Origin(nodes, {tensor, column});
+  feature.buckets = BucketsOf(nodes[origin.tensor.node], lineage, origin);
+  if (feature.buckets) return feature;
+  if (const auto lookup = lineage.Ancestor(tensor, {"StaticLookup", "LookupTableFindV2"})) {
     feature.labels = lineage.Vocabulary(*lookup);
+    feature.is_code = *lookup == origin.tensor.node && !feature.labels.empty();
+  }
   if (lineage.Ancestor(tensor, {"OneHot"})) {
-    const int place = maker.op == "Unpack" ? tensor.index : column;
-    feature.indicates =
-        feature.labels.contains(place) ? feature.labels[place] : fmt::format("bucket {}", place);
+    feature.indicates = feature.labels.contains(origin.column)
+                            ? feature.labels[origin.column]
+                            : fmt::format("bucket {}", origin.column);
   }
   return feature;
 }
@@ -118,29 +156,60 @@ std::string ThresholdText(double threshold) {
                              : fmt::format("{:.15g}", threshold);
 }
 
+bool TestsSet(const TreeNode& split) {
+  return split.test == TreeNode::Test::kInSet || split.test == TreeNode::Test::kTruncatedInSet;
+}
+
+bool TestsIndicator(const ForestFeature& feature, const TreeNode& split) {
+  return feature.indicates && !TestsSet(split) && GoesLeft(split, 0.0) && !GoesLeft(split, 1.0);
+}
+
+std::string DescribeSet(const ForestFeature& feature, std::span<const int32_t> codes) {
+  constexpr size_t kMostShown = 8;
+  const auto label = [&](int32_t code) {
+    return feature.labels.contains(code) ? feature.labels.at(code) : std::to_string(code);
+  };
+  const auto shown = codes.first(std::min(kMostShown, codes.size()));
+  return fmt::format("{} in {{{}{}}}", feature.name, Join(shown, ", ", label),
+                     shown.size() < codes.size() ? ", ..." : "");
+}
+
+std::string DescribeBuckets(const std::string& name, const ForestFeature::Buckets& buckets,
+                            const TreeNode& split) {
+  size_t going_left = 0;
+  while (going_left <= buckets.bounds.size() && GoesLeft(split, static_cast<double>(going_left)))
+    ++going_left;
+  if (going_left == 0) return name + " is in no bucket";
+  if (going_left > buckets.bounds.size()) return name + " is in any bucket";
+  return fmt::format("{} {} {}", name, buckets.includes_bound ? "<=" : "<",
+                     ThresholdText(buckets.bounds[going_left - 1]));
+}
+
 }  // namespace
 
-std::string FoundForest::DescribeSplit(const TreeNode& split) const {
-  using Test = TreeNode::Test;
+bool FoundForest::TestsLabels(const TreeNode& split) const {
   const ForestFeature& feature = features[split.feature];
-  if (split.test == Test::kInSet || split.test == Test::kTruncatedInSet) {
-    constexpr size_t kMostShown = 8;
-    const auto label = [&](int32_t code) {
-      return feature.labels.contains(code) ? feature.labels.at(code) : std::to_string(code);
-    };
-    const auto shown =
-        std::span(split.categories).first(std::min(kMostShown, split.categories.size()));
-    return fmt::format("{} in {{{}{}}}", feature.name, Join(shown, ", ", label),
-                       shown.size() < split.categories.size() ? ", ..." : "");
-  }
-  if (feature.indicates && split.threshold >= 0 && split.threshold < 1)
+  return TestsSet(split) ? !feature.labels.empty()
+                         : feature.is_code || TestsIndicator(feature, split);
+}
+
+std::string FoundForest::DescribeSplit(const TreeNode& split) const {
+  const ForestFeature& feature = features[split.feature];
+  if (TestsSet(split)) return DescribeSet(feature, split.categories);
+  if (feature.buckets) return DescribeBuckets(feature.name, *feature.buckets, split);
+  if (feature.indicates && TestsIndicator(feature, split))
     return fmt::format("{} is not {}", feature.name, *feature.indicates);
-  const bool is_bucket =
-      split.threshold >= 0 && split.threshold < static_cast<double>(feature.bucket_bounds.size());
-  return fmt::format(
-      "{} {} {}", feature.name, split.test == Test::kLess ? "<" : "<=",
-      ThresholdText(is_bucket ? feature.bucket_bounds[static_cast<size_t>(split.threshold)]
-                              : split.threshold));
+  if (feature.is_code) {
+    std::vector<int32_t> codes;
+    for (const auto& [code, label] : feature.labels) {
+      if (GoesLeft(split, static_cast<double>(code))) codes.push_back(static_cast<int32_t>(code));
+    }
+    return DescribeSet(feature, codes);
+  }
+  const std::string name =
+      feature.indicates ? fmt::format("{}={}", feature.name, *feature.indicates) : feature.name;
+  return fmt::format("{} {} {}", name, split.test == TreeNode::Test::kLess ? "<" : "<=",
+                     ThresholdText(split.threshold));
 }
 
 std::vector<FoundForest> FindForests(const Session& session, const Lineage& lineage) {

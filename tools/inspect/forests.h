@@ -22,8 +22,19 @@ struct ForestFeature {
   std::map<int64_t, std::string> labels = {};
   /// For a one-hot feature, the label that makes it 1.
   std::optional<std::string> indicates = {};
-  /// For a bucketized feature, the upper bound of each bucket.
-  std::vector<float> bucket_bounds = {};
+  /// Whether the trees test the codes of `labels` themselves.
+  bool is_code = false;
+
+  /// What turns a number into the bucket that the trees test.
+  struct Buckets {
+    /// The number is column `column` of this tensor.
+    Output input;
+    int column = 0;
+    /// Where each bucket ends, but for the last, which has no end.
+    std::vector<float> bounds = {};
+    bool includes_bound = true;
+  };
+  std::optional<Buckets> buckets = {};
 };
 
 /// A forest within a graph, whatever its origin. A split's `values` are those of the leaf that it
@@ -37,6 +48,8 @@ struct FoundForest {
 
   /// The test that sends a row left, such as "age <= 30" or "city in {Oslo, Rome}".
   std::string DescribeSplit(const TreeNode& split) const;
+  /// Whether that speaks of labels, not of a number.
+  bool TestsLabels(const TreeNode& split) const;
 };
 
 /// The forests that a signature uses.

@@ -22,7 +22,7 @@ std::string TypeText(const ArgDef& arg) {
 
 std::vector<const OpDef*> OpsByFamily(const Registry& registry) {
   std::vector<const OpDef*> ops = registry.All();
-  std::ranges::stable_sort(ops, {}, &OpDef::family);
+  std::ranges::sort(ops, {}, [](const OpDef* def) { return std::tie(def->family, def->op.name); });
   return ops;
 }
 
@@ -39,6 +39,7 @@ std::string ListOps(const Registry& registry) {
 
 std::string DescribeOp(const OpDef& def) {
   std::vector<std::vector<std::string>> lines;
+  lines.reserve(def.inputs.size() + def.outputs.size() + def.attrs.size());
   for (const ArgDef& arg : def.inputs)
     lines.push_back({"input", std::string(arg.name), TypeText(arg)});
   for (const ArgDef& arg : def.outputs)

@@ -53,13 +53,20 @@ Summary::ForestSummary SummarizeForest(const Graph& graph, const FoundForest& fo
       ++splits[found.features[node.feature].name];
     }
   }
-  summary.splits.assign(splits.begin(), splits.end());
-  std::ranges::stable_sort(summary.splits, std::greater(),
-                           &std::pair<std::string, int64_t>::second);
+  summary.splits = CommonestFirst(splits);
   return summary;
 }
 
 }  // namespace
+
+std::vector<std::pair<std::string, int64_t>> CommonestFirst(
+    const std::map<std::string, int64_t>& counts) {
+  std::vector<std::pair<std::string, int64_t>> sorted(counts.begin(), counts.end());
+  std::ranges::sort(sorted, [](const auto& a, const auto& b) {
+    return std::tie(b.second, a.first) < std::tie(a.second, b.first);
+  });
+  return sorted;
+}
 
 Summary::Summary(const Session& session) : found_forests(FindAllForests(session)) {
   const Graph& graph = session.graph();

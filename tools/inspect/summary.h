@@ -48,7 +48,7 @@ struct Summary {
   /// Without the class labels.
   std::map<std::string, std::string, std::less<>> metadata;
   std::vector<SignatureSummary> signatures;
-  std::map<std::string, int> ops;
+  std::map<std::string, int64_t> ops;
   std::vector<FoundForest> found_forests;
   std::vector<ForestSummary> forests;
   std::vector<Learned> learned;
@@ -61,5 +61,9 @@ std::vector<std::vector<ValueType>> InferTypes(const Session& session);
 
 /// The first few of a tensor's values.
 std::string Preview(const Tensor& tensor, int64_t most = 8);
+
+/// Equal counts stay in the order of their names.
+std::vector<std::pair<std::string, int64_t>> CommonestFirst(
+    const std::map<std::string, int64_t>& counts);
 
 }  // namespace coppice
