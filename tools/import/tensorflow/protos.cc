@@ -10,6 +10,7 @@
 
 #include "ops/common/dispatch.h"
 #include "runtime/memory.h"
+#include "runtime/op_def.h"
 
 namespace coppice {
 namespace {

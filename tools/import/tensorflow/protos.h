@@ -3,10 +3,11 @@
 #include <string_view>
 
 #include "coppice/attribute.h"
-#include "runtime/op_def.h"
 #include "tools/import/tensorflow/messages.pb.h"
 
 namespace coppice {
+
+struct AttrDef;
 
 void ParseBinary(std::string_view bytes, google::protobuf::Message& message);
 void ParseText(std::string_view text, google::protobuf::Message& message);
