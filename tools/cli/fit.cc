@@ -82,6 +82,7 @@ int Fit(const Flags& flags) {
 
   if (!flags.states.empty()) {
     std::vector<std::string> states;
+    states.reserve(flags.states.size());
     for (const std::string& path : flags.states)
       states.emplace_back(ReadFile(path, flags.session.limits.max_file_bytes).view());
     if (flags.partial) {

@@ -36,8 +36,8 @@ void Profile::Finish() {
     ranked.push_back(&entry);
     all += entry.second.microseconds;
   }
-  std::ranges::stable_sort(ranked, std::greater(),
-                           [](const auto* entry) { return entry->second.microseconds; });
+  std::ranges::sort(ranked, std::greater(),
+                    [](const auto* entry) { return entry->second.microseconds; });
   ranked.resize(std::min(ranked.size(), kShown));
   std::vector<std::vector<std::string>> lines = {{"share", "microseconds", "calls", "op", "node"}};
   for (const auto* entry : ranked) {

@@ -127,6 +127,7 @@ int Run(const Flags& flags) {
   std::vector<Lane> lanes(scoring.lanes());
   const auto process = [&](int index, const Batch& batch, std::span<const Value> outputs) {
     std::vector<OutputColumn> columns;
+    columns.reserve(batch.kept.size() + outputs.size());
     for (size_t i = 0; i < batch.kept.size(); ++i)
       columns.push_back({kept_names[i], batch.kept[i]});
     for (size_t i = 0; i < outputs.size(); ++i) {

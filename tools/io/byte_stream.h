@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iconv.h>
+#include <zlib.h>
 
 #include <cstdint>
 #include <memory>
@@ -8,8 +9,6 @@
 #include <string_view>
 
 #include "coppice/function_ref.h"
-
-struct gzFile_s;
 
 namespace coppice {
 

@@ -20,7 +20,7 @@ const Signature& InputFile::ChooseSignature(const Graph& graph, const Signature&
   for (const Signature& each : graph.signatures) {
     if (each.variant_of == signature.name) forms.push_back(&each);
   }
-  if (forms.size() == 1) return signature;
+  if (forms.size() == 1) return *forms[0];
   const auto is_there = [&](const Signature* form) {
     return std::ranges::all_of(form->inputs, [&](const SignatureInput& input) {
       return At(name_, [&] { return reader_->Has(input.name); });

@@ -45,8 +45,9 @@ class ObjectScanner {
 
  private:
   void SkipString() {
-    while (position_ + 1 < text_.size() && text_[position_ + 1] != '\n' &&
-           text_[++position_] != '"') {
+    while (position_ + 1 < text_.size() && text_[position_ + 1] != '\n') {
+      ++position_;
+      if (text_[position_] == '"') return;
       if (text_[position_] == '\\' && position_ + 1 < text_.size()) ++position_;
     }
   }

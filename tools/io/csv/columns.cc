@@ -49,9 +49,10 @@ bool ParseShortDecimal(std::string_view cell, char mark, T& number) {
 
 template <typename T>
 [[gnu::noinline]] bool ParseLongDecimal(std::string_view cell, char mark, T& number) {
-  const char* const end = cell.data() + cell.size();
+  const char* const start = cell.data();
+  const char* const end = start + cell.size();
   const auto parsed = fast_float::from_chars_advanced(
-      cell.data(), end, number, fast_float::parse_options(fast_float::general, mark));
+      start, end, number, fast_float::parse_options(fast_float::general, mark));
   return parsed.ec == std::errc() && parsed.ptr == end;
 }
 

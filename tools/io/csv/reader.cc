@@ -79,7 +79,8 @@ class CsvReader : public RowReader {
     size_t size = kSample;
     while (stream_.Peek(size).find_first_of("\r\n") == std::string_view::npos &&
            !stream_.exhausted()) {
-      if (std::cmp_greater(size *= 2, options_.max_row_bytes))
+      size *= 2;
+      if (std::cmp_greater(size, options_.max_row_bytes))
         FailLimit("the first line", "max_row_bytes", options_.max_row_bytes);
     }
     const std::string_view start = stream_.Peek(size);

@@ -55,7 +55,7 @@ MarkCounts FindMarksIn(std::string_view text, char separator, uint32_t* position
 size_t CountByteIn(std::string_view text, char byte) {
   size_t count = 0;
   for (; text.size() >= 64; text.remove_prefix(64))
-    count += hwy::PopCount(Matches(text.data(), byte));
+    count += hwy::PopCount(Matches(&text.front(), byte));
   return count + std::ranges::count(text, byte);
 }
 

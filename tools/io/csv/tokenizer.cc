@@ -62,8 +62,8 @@ bool RecordScanner::Next() {
 
 int64_t CountLineEnds(std::string_view text) {
   size_t count = CountByte(text, '\n');
-  for (size_t at = 0; (at = text.find('\r', at)) != std::string_view::npos;)
-    count += ++at == text.size() || text[at] != '\n' ? 1 : 0;
+  for (size_t at = 0; (at = text.find('\r', at)) != std::string_view::npos; ++at)
+    count += text.substr(at).starts_with("\r\n") ? 0 : 1;
   return static_cast<int64_t>(count);
 }
 
