@@ -97,7 +97,7 @@ void EstimateWork(Plan& plan) {
 
 Plan MakePlan(const Program& program) {
   Plan plan;
-  plan.checked = !program.planning->optimize;
+  plan.checked = program.planning->check_shapes;
   plan.by_row = program.planning->optimize;
   const std::vector<bool> live = program.LiveNodes();
   std::vector<int> first_slot(live.size());

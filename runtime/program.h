@@ -25,6 +25,7 @@ struct Planning {
   /// Null while a graph is only being typed.
   Resources* resources;
   bool optimize;
+  bool check_shapes = false;
   std::unordered_map<std::string_view, const Function*> functions;
 
   int64_t nodes_inlined = 0;

@@ -121,6 +121,7 @@ std::shared_ptr<const Entry> Session::State::MakeEntry(std::span<const Signature
                                                        std::span<const int> effects) {
   // The initializer runs once, so optimizing it would cost more than it saves.
   Planning planning = MakePlanning(options.optimize && !outputs.empty());
+  planning.check_shapes = options.check_shapes;
   Lowered lowered = Lower(planning, graph, inputs, TensorsOf(outputs), effects);
   const Program program = Optimize(std::move(lowered.program));
   Entry entry{MakePlan(program),

@@ -73,7 +73,7 @@ class Workspace {
 
   Tensor& Allocate(int slot, const Shape& shape) {
     Tensor& tensor = slots_[slot];
-    tensor.Point(nullptr, shape);
+    if (tensor.shape_ != shape) tensor.Point(nullptr, shape);
     tensor.data_ =
         buffers_[buffer_of_slot_[slot]].Reserve(CheckedBytes(tensor.size_, SizeOf(tensor.dtype_)));
     return tensor;

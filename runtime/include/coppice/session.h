@@ -22,9 +22,11 @@ struct SessionOptions {
   int threads = 0;
   /// Threads of the host's, from `UseArena` in <coppice/arena.h>, in place of `threads`.
   std::shared_ptr<ThreadPool> pool = nullptr;
-  /// Without it the graph runs node for node, and each result is checked against its op's rule.
+  /// Without it the graph runs node for node.
   bool optimize = true;
   Limits limits = {};
+  /// Compares each result's shape with what its op's rule promised, which helps in writing an op.
+  bool check_shapes = false;
 };
 
 /// When one node ran, and on which thread.

@@ -114,7 +114,7 @@ TEST_P(Recorded, Cases) {
     const Json recorded = ParseJson(line);
     for (const bool optimize : {true, false}) {
       SCOPED_TRACE(ReadString(recorded["name"]) + (optimize ? "" : ", without passes"));
-      CheckCase(recorded, {.optimize = optimize});
+      CheckCase(recorded, {.optimize = optimize, .check_shapes = true});
     }
   }
   EXPECT_GT(count, 0);
