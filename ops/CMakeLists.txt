@@ -3,10 +3,13 @@ coppice_library(coppice_ops ${sources})
 target_include_directories(coppice_ops PUBLIC include)
 target_link_libraries(coppice_ops
   PUBLIC coppice_runtime
-  PRIVATE hwy::hwy Eigen3::Eigen PkgConfig::re2 PkgConfig::utf8proc ${COPPICE_FARMHASH})
+  PRIVATE Eigen3::Eigen PkgConfig::re2 PkgConfig::utf8proc ${COPPICE_FARMHASH})
 
 # SSSE3 would add a copy of each SIMD kernel, for processors that the plain target serves.
 target_compile_definitions(coppice_ops PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
+# Only Highway's headers are used; common/simd_targets.cc says why, and defines these two.
+target_compile_definitions(coppice_ops PUBLIC HWY_STATIC_DEFINE HWY_IS_DEBUG_BUILD=0
+  SupportedTargets=CoppiceSupportedTargets GetChosenTarget=CoppiceChosenTarget)
 
 # A family whose files need flags of their own sets them in its flags.cmake.
 file(GLOB family_flags CONFIGURE_DEPENDS */flags.cmake)

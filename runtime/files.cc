@@ -101,9 +101,10 @@ void AtomicFile::Write(std::string_view bytes) {
   if (!WriteAll(descriptor_, bytes)) FailWrite();
 }
 
-void AtomicFile::Commit() {
+void AtomicFile::Commit(bool flush) {
   if (target_.empty()) return;
-  if (fdatasync(descriptor_) != 0) FailWrite();
+  // A network file system, where the draft has a name, reports a full disk only now.
+  if ((flush || draft_has_name_) && fdatasync(descriptor_) != 0) FailWrite();
   if (!draft_has_name_) {
     const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
     if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) {

@@ -28,7 +28,8 @@ class AtomicFile {
   ~AtomicFile();
 
   void Write(std::string_view bytes);
-  void Commit();
+  /// With `flush`, it first waits for the disk, so that even a power cut leaves one version whole.
+  void Commit(bool flush = true);
 
  private:
   [[noreturn]] void FailWrite() const;

@@ -4,7 +4,7 @@ find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(leveldb REQUIRED)
 find_package(Protobuf REQUIRED)
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -29,8 +29,8 @@ coppice_library(coppice_tools ${sources} ${generated}/${proto}.pb.cc)
 target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
 target_link_libraries(coppice_tools
   PUBLIC coppice_ops nlohmann_json::nlohmann_json protobuf::libprotobuf
-  PRIVATE simdjson::simdjson ZLIB::ZLIB leveldb::leveldb PkgConfig::libzip PkgConfig::isal
-          PkgConfig::utf8proc hwy::hwy)
+  PRIVATE simdjson::simdjson ZLIB::ZLIB leveldb::leveldb PkgConfig::minizip PkgConfig::isal
+          PkgConfig::utf8proc)
 # None of this is worth the compiler's full effort.
 file(GLOB_RECURSE cold CONFIGURE_DEPENDS import/*.cc inspect/*.cc io/json.cc io/graph_*.cc cli/main.cc)
 set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
@@ -39,7 +39,15 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 coppice_program(coppice_command ${sources})
 set_target_properties(coppice_command PROPERTIES OUTPUT_NAME coppice)
 target_compile_definitions(coppice_command PRIVATE COPPICE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(coppice_command PRIVATE coppice_tools CLI11::CLI11)
+target_link_libraries(coppice_command PRIVATE coppice_tools coppice_ops coppice_runtime CLI11::CLI11)
+
+# Loading shared libraries would be most of the time of a short run, so archives come first.
+if(NOT COPPICE_SANITIZE)
+  foreach(name protobuf leveldb snappy re2 farmhash utf8proc minizip z)
+    find_library(COPPICE_${name}_ARCHIVE lib${name}.a REQUIRED)
+    target_link_libraries(coppice_command PRIVATE ${COPPICE_${name}_ARCHIVE})
+  endforeach()
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS codegen/*.cc)
 coppice_program(coppice_codegen EXCLUDE_FROM_ALL ${sources})

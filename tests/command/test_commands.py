@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import resource
-import signal
 import subprocess
 import time
 
@@ -113,7 +112,6 @@ class NothingLost(InFolder):
 
     def test_a_full_disk_leaves_the_earlier_output(self):
         def fill_disk():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
         out = self.write("out", "earlier")

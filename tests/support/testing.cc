@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ops/common/dispatch.h"
+#include "ops/common/simd_targets.h"
 #include "runtime/graph_tools.h"
 #include "runtime/session_state.h"
 #include "tools/io/graph_text.h"
@@ -67,9 +68,9 @@ std::vector<Tensor> RunOp(const std::string& op, const std::vector<Tensor>& inpu
 }
 
 NamedValues RunBothWays(const Graph& graph, const NamedValues& inputs) {
-  NamedValues optimized = Session(graph).Run("", inputs);
+  NamedValues optimized = Session(graph, {.check_shapes = true}).Run("", inputs);
   for (const auto& [name, plain] :
-       Session(graph, {.threads = 1, .optimize = false}).Run("", inputs)) {
+       Session(graph, {.threads = 1, .optimize = false, .check_shapes = true}).Run("", inputs)) {
     EXPECT_TRUE(Near(optimized.at(name), plain)) << "the passes changed the output " << name;
   }
   return optimized;
@@ -109,10 +110,10 @@ testing::AssertionResult Fails(const std::function<void()>& work, std::string_vi
 void ForEachSimdTarget(const std::function<void()>& work) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+    LimitSimdTargets(target);
     work();
   }
-  hwy::SetSupportedTargetsForTest(0);
+  LimitSimdTargets(-1);
 }
 
 std::string SourcePath(std::string_view path) {

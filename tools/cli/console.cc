@@ -35,8 +35,8 @@ bool Sink::is_terminal() const { return !file_ && isatty(STDOUT_FILENO) != 0; }
 
 void Sink::Write(std::string_view text) { file_ ? file_->Write(text) : Print(text); }
 
-void Sink::Commit() {
-  if (file_) file_->Commit();
+void Sink::Commit(bool flush) {
+  if (file_) file_->Commit(flush);
 }
 
 ProgressBar::ProgressBar(bool wanted)

@@ -20,7 +20,8 @@ class Sink {
 
   bool is_terminal() const;
   void Write(std::string_view text);
-  void Commit();
+  /// As for `AtomicFile`.
+  void Commit(bool flush = true);
 
  private:
   std::optional<AtomicFile> file_;

@@ -1,9 +1,11 @@
 #include <CLI/CLI.hpp>
-#include <malloc.h>
+
+#include <csignal>
 
 #include "coppice/error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/cli/heap.h"
 
 namespace coppice::cli {
 namespace {
@@ -317,9 +319,8 @@ int Main(int argc, char** argv) {
 
 int main(int argc,
          char** argv) {  // NOLINT(bugprone-exception-escape): only a failing message could
-  // Batches come and go by the thousand, and fresh pages for each would cost more than parsing it.
-  constexpr int kKeptBytes = 32 << 20;
-  mallopt(M_MMAP_THRESHOLD, kKeptBytes);
-  mallopt(M_TRIM_THRESHOLD, 2 * kKeptBytes);
+  coppice::cli::TuneHeap();
+  // A file-size limit is then an error with a message, as a full disk is.
+  std::signal(SIGXFSZ, SIG_IGN);
   return coppice::cli::Main(argc, argv);
 }

@@ -166,7 +166,8 @@ int Run(const Flags& flags) {
 
   if (writer) sink.Write(writer->Finish());
   if (rejects) rejects->Commit();
-  sink.Commit();
+  // Scores can be computed again, and waiting for the disk takes longer than a short run.
+  sink.Commit(false);
   if (rejected > 0)
     Say(fmt::format("{} bad row{} went to {}", rejected, rejected == 1 ? "" : "s", flags.rejects));
   if (profile) profile->Finish();

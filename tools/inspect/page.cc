@@ -35,6 +35,11 @@ std::string NodesJson(const Session& session) {
   });
 }
 
+/// TensorFlow puts a missing value in bucket 0, which is on the left of every split.
+bool MissingGoesLeft(const FoundForest& found, const TreeNode& split) {
+  return split.missing_goes_left || found.features[split.feature].buckets.has_value();
+}
+
 /// A split is [test, left, right, whether a missing value goes left], and a leaf is [values].
 std::string TreesJson(const FoundForest& found) {
   return "[" +
@@ -45,7 +50,8 @@ std::string TreesJson(const FoundForest& found) {
                             [&](const TreeNode& node) {
                               if (!node.is_leaf())
                                 return fmt::format("[{},{},{},{}]", Text(found.DescribeSplit(node)),
-                                                   node.left, node.right, node.missing_goes_left);
+                                                   node.left, node.right,
+                                                   MissingGoesLeft(found, node));
                               const auto values = std::span(tree.values)
                                                       .subspan((&node - tree.nodes.data()) *
                                                                    found.forest.leaf_width,

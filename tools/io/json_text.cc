@@ -23,17 +23,12 @@ size_t WriteDigits(std::array<char, 32>& digits, T number) {
   return std::to_chars(digits.begin(), digits.end(), number).ptr - digits.data();
 }
 
-void AppendJsonTensor(std::string& out, const Tensor& tensor, bool exact) {
+void AppendJsonTensor(std::string& out, const Tensor& tensor) {
   out +=
       fmt::format(R"({{"dtype": "{}", "shape": {}, "values": [)", tensor.dtype(), tensor.shape());
   for (int64_t i = 0; i < tensor.size(); ++i) {
     if (i > 0) out += ", ";
-    if (exact && IsFloat(tensor.dtype()) && std::isnan(NumberAt(tensor, i)) &&
-        std::signbit(NumberAt(tensor, i))) {
-      out += R"("-NaN")";
-    } else {
-      AppendJsonElement(out, tensor, i);
-    }
+    AppendJsonElement(out, tensor, i);
   }
   out += "]}";
 }
@@ -112,19 +107,18 @@ void AppendJsonElement(std::string& out, const Tensor& tensor, int64_t position)
 
 std::string JsonShape(const Shape& shape) { return shape.has_rank() ? ToString(shape) : "null"; }
 
-void AppendJsonValue(std::string& out, const Value& value, bool exact) {
-  if (value.layout == Layout::kDense) return AppendJsonTensor(out, value.tensor, exact);
+void AppendJsonValue(std::string& out, const Value& value) {
+  if (value.layout == Layout::kDense) return AppendJsonTensor(out, value.tensor);
   if (value.layout == Layout::kSparse) {
-    AppendJsonTensor(out += R"({"indices": )", value.structure[0], exact);
-    AppendJsonTensor(out += R"(, "values": )", value.tensor, exact);
-    AppendJsonTensor(out += R"(, "dense_shape": )", value.structure[1], exact);
+    AppendJsonTensor(out += R"({"indices": )", value.structure[0]);
+    AppendJsonTensor(out += R"(, "values": )", value.tensor);
+    AppendJsonTensor(out += R"(, "dense_shape": )", value.structure[1]);
     out += '}';
     return;
   }
-  AppendJsonTensor(out += R"({"values": )", value.tensor, exact);
+  AppendJsonTensor(out += R"({"values": )", value.tensor);
   for (size_t level = 0; level < value.structure.size(); ++level) {
-    AppendJsonTensor(out += level == 0 ? R"(, "row_splits": [)" : ", ", value.structure[level],
-                     exact);
+    AppendJsonTensor(out += level == 0 ? R"(, "row_splits": [)" : ", ", value.structure[level]);
   }
   out += "]}";
 }

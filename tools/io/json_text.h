@@ -29,8 +29,7 @@ void AppendJsonElement(std::string& out, const Tensor& tensor, int64_t position)
 std::string JsonShape(const Shape& shape);
 
 /// {"dtype": ..., "shape": ..., "values": ...}, or the parts of a sparse or ragged value.
-/// With `exact`, a NaN keeps its sign.
-void AppendJsonValue(std::string& out, const Value& value, bool exact = false);
+void AppendJsonValue(std::string& out, const Value& value);
 
 /// The texts that `format` gives for a list's items, with `separator` between them.
 template <typename List, typename Format>

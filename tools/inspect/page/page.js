@@ -111,7 +111,7 @@ function showScope(scope) {
   const rows = layOut(boxes, perRow);
   const x = (box) => (box.column + 0.5) * across;
   const y = (box) => box.row * down + 16;
-  const short = (text) => (text.length > 23 ? `${text.slice(0, 11)}…${text.slice(-11)}` : text);
+  const short = (text) => (text.length > 21 ? `${text.slice(0, 9)}…${text.slice(-10)}` : text);
   const edges = boxes.flatMap((box) => [...box.sources].map((from) => make("path", {
     class: "edge",
     d: `M${x(from)} ${y(from) + height} C${x(from)} ${y(from) + down},${x(box)} ${y(box) + height - down},${x(box)} ${y(box)}`,
