@@ -48,7 +48,10 @@ def _encode(item: object) -> bytes:
 
 def to_array(given: object) -> NDArray[Any]:
     """Numbers as they are, if they are contiguous, and strings as an array of bytes objects."""
-    array = np.asarray(given)
+    try:
+        array = np.asarray(given)
+    except UnicodeDecodeError:  # bytes among str
+        array = np.asarray(given, dtype=object)
     if array.dtype.kind not in "OSUT":
         return np.require(array, array.dtype.newbyteorder("="), ["C", "A"])
     # NumPy's own strings would lose trailing zero bytes, and turn NaN into a word.
