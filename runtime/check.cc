@@ -126,7 +126,7 @@ std::vector<ValueType> DeclaredOutputs(const OpDef& def, const Attributes& attrs
 }
 
 bool KeepsRowsApart(const NodeInfo& node) {
-  const Op& op = node.typed().def->op;
+  const Op& op = TypedOf(node).def->op;
   if (op.name == "Argument") return node.output(0).shape.rank() >= 1;
   if (op.rows == nullptr || IsStateful(node)) return false;
   bool any = false;
@@ -140,7 +140,7 @@ bool KeepsRowsApart(const NodeInfo& node) {
 }  // namespace
 
 TypedNode CheckNode(const Program& program, Node node, FusedData fused) {
-  const OpDef* def = program.planning->registry.Find(node.op);
+  const OpDef* def = FindOp(program.planning->registry, node.op);
   if (def == nullptr || def->has(kFused) != (fused.data != nullptr)) {
     Fail(ErrorCode::kUnsupported, "Coppice has no op {}", Quote(node.op));
   }

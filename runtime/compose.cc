@@ -196,7 +196,7 @@ class Composer {
   }
 
   void Separate(Node& node) {
-    const OpDef* def = registry_.Find(node.op);
+    const OpDef* def = FindOp(registry_, node.op);
     if (def != nullptr && def->FindAttr("container") != nullptr) {
       Attribute& container = node.attrs.try_emplace("container", "").first->second;
       container = container_prefix_ + (container == "" ? "localhost" : container.as<std::string>());

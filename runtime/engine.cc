@@ -67,8 +67,7 @@ std::vector<Value> OrderInputs(const Signature& signature, std::span<const Signa
   return ordered;
 }
 
-Runner::Engine::Engine(std::shared_ptr<const Entry> entry, const Limits& limits,
-                       const ThreadPool& pool)
+Engine::Engine(std::shared_ptr<const Entry> entry, const Limits& limits, const ThreadPool& pool)
     : entry_(std::move(entry)),
       limits_(limits),
       pool_(pool),
@@ -81,8 +80,7 @@ Runner::Engine::Engine(std::shared_ptr<const Entry> entry, const Limits& limits,
   }
 }
 
-std::span<const Value> Runner::Engine::Run(std::span<const Value> inputs,
-                                           const RunOptions& options) {
+std::span<const Value> Engine::Run(std::span<const Value> inputs, const RunOptions& options) {
   const Plan& plan = entry_->plan;
   try {
     // Buffers that earlier requests grew must not count against this one.
@@ -115,7 +113,7 @@ std::span<const Value> Runner::Engine::Run(std::span<const Value> inputs,
   }
 }
 
-int64_t Runner::Engine::Bind(std::span<const Value> inputs) {
+int64_t Engine::Bind(std::span<const Value> inputs) {
   if (inputs.size() != entry_->inputs.size()) {
     Fail("expected the {} inputs {}, got {}", entry_->inputs.size(), QuoteNames(entry_->inputs),
          inputs.size());
@@ -142,7 +140,7 @@ int64_t Runner::Engine::Bind(std::span<const Value> inputs) {
   return largest;
 }
 
-bool Runner::Engine::TryRowBlocks(std::span<const Value> inputs, double nanoseconds) {
+bool Engine::TryRowBlocks(std::span<const Value> inputs, double nanoseconds) {
   const Plan& plan = entry_->plan;
   // A lone step splits its own rows, without the copy of its results.
   if (!plan.by_row || plan.steps.size() < 2 || inputs[0].tensor.rank() == 0) return false;
@@ -171,7 +169,7 @@ bool Runner::Engine::TryRowBlocks(std::span<const Value> inputs, double nanoseco
 }
 
 template <typename Source>
-void Runner::Engine::Gather(const Source& source) {
+void Engine::Gather(const Source& source) {
   int result = 0;
   for (size_t i = 0; i < outputs_.size(); ++i) {
     Workspace::Alias(outputs_[i].tensor, source.result(result++));

@@ -24,7 +24,7 @@ struct Entry {
 };
 
 /// Runs an entry: checks the inputs, chooses how to use threads and gathers the outputs.
-class Runner::Engine {
+class Engine {
  public:
   Engine(std::shared_ptr<const Entry> entry, const Limits& limits, const ThreadPool& pool);
 

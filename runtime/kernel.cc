@@ -55,11 +55,11 @@ void RunContext::RunBlocks(int64_t count, int64_t block_size, FunctionRef<void(B
 }
 
 Tensor& Context::Allocate(int output, const Shape& shape) {
-  return workspace().Allocate(first_output_ + output, shape);
+  return WorkspaceOf(*this).Allocate(first_output_ + output, shape);
 }
 
 void Context::Forward(int output, const Tensor& source, const Shape& shape) {
-  workspace().Forward(first_output_ + output, source, shape);
+  WorkspaceOf(*this).Forward(first_output_ + output, source, shape);
 }
 
 }  // namespace coppice

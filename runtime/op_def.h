@@ -55,6 +55,15 @@ struct OpDef {
   std::vector<ArgDef> outputs;
 };
 
+/// Null if there is no such op.
+const OpDef* FindOp(const Registry& registry, std::string_view name);
+/// The ops that a graph may use, by name.
+std::vector<const OpDef*> ListOps(const Registry& registry);
+
+/// Adds an optimization that is tried on every node of an op.
+void AddFusion(Registry& registry, std::string_view op, RewriteRule rule);
+std::span<const RewriteRule> FusionsOf(const Registry& registry, std::string_view op);
+
 /// How many tensors an argument stands for, if the attributes say.
 std::optional<int64_t> ArgLength(const ArgDef& arg, const Attributes& attrs);
 

@@ -17,7 +17,7 @@ int AddSlot(Plan& plan, const ValueType& type, const Tensor* constant) {
 }
 
 Kernel BuildKernel(const NodeInfo& node) {
-  const Op& op = node.typed().def->op;
+  const Op& op = TypedOf(node).def->op;
   Require(op.accumulator == nullptr,
           "it has not seen a dataset yet: run `coppice fit`, or call Fit, and use the graph that "
           "gives");
@@ -26,7 +26,7 @@ Kernel BuildKernel(const NodeInfo& node) {
 }
 
 void AddStep(Plan& plan, const NodeInfo& node, std::vector<int> inputs) {
-  const TypedNode& typed = node.typed();
+  const TypedNode& typed = TypedOf(node);
   try {
     plan.steps.push_back({BuildKernel(node), std::move(inputs), static_cast<int>(plan.slots.size()),
                           node.output_count()});
@@ -148,7 +148,7 @@ Plan PlanOneNode(const NodeInfo& node) {
 
 std::shared_ptr<const Plan> PlanFunction(const NodeInfo& caller, const FunctionName& name,
                                          int first_argument, const std::vector<DType>* results) {
-  const NestingGuard guard(*caller.program().planning);
+  const NestingGuard guard(*ProgramOf(caller).planning);
   const Program program = Optimize(LowerFunction(caller, name, first_argument));
   const auto dtype_of = [&](Output result) { return program.type(result).dtype; };
   if (results != nullptr && !std::ranges::equal(program.results, *results, {}, dtype_of)) {

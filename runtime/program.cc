@@ -29,7 +29,7 @@ std::vector<bool> Program::LiveNodes() const {
 }
 
 bool IsStateful(const NodeInfo& node) {
-  const OpDef& def = *node.typed().def;
+  const OpDef& def = *TypedOf(node).def;
   if (def.has(kStateful | kWritesResource)) return true;
   return def.has(kReadsResource) && FrozenResource(node) == nullptr;
 }

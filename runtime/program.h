@@ -75,15 +75,18 @@ class Program {
 /// Checks a node whose inputs are in `program`, fills in its attributes and types its outputs.
 TypedNode CheckNode(const Program& program, Node node, FusedData fused = {});
 
+inline const Program& ProgramOf(const NodeInfo& node) { return *node.program_; }
+inline const TypedNode& TypedOf(const NodeInfo& node) { return *node.node_; }
+inline const Limits& LimitsOf(const NodeInfo& node) { return ProgramOf(node).planning->limits; }
 inline const std::vector<Output>& InputsOf(const NodeInfo& node) {
-  return node.typed().node.inputs;
+  return TypedOf(node).node.inputs;
 }
-inline const Attributes& AttrsOf(const NodeInfo& node) { return node.typed().node.attrs; }
+inline const Attributes& AttrsOf(const NodeInfo& node) { return TypedOf(node).node.attrs; }
 
 /// What the fusion that made this node left for its kernel.
 template <typename T>
 std::shared_ptr<const T> FusedDataOf(const NodeInfo& node) {
-  return std::static_pointer_cast<const T>(node.typed().fused.data);
+  return std::static_pointer_cast<const T>(TypedOf(node).fused.data);
 }
 
 /// Whether running the node twice, or at another time, could give another result.

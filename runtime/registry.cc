@@ -6,26 +6,23 @@
 #include "runtime/structural_ops.h"
 
 namespace coppice {
-namespace {
 
 /// A process uses few of the ops, and parsing all their declarations would take a millisecond.
-class LazyDef : public OpDef {
+class Registry::Declaration {
  public:
-  LazyDef(const Op& whole, std::string_view family) : OpDef({}, family), whole_(whole) {}
+  Declaration(const Op& op, std::string_view family) : op_(op), family_(family) {}
 
-  static const OpDef* Parsed(const OpDef& def) {
-    auto& lazy = const_cast<LazyDef&>(static_cast<const LazyDef&>(def));
-    std::call_once(lazy.parsed_,
-                   [&] { static_cast<OpDef&>(lazy) = OpDef(lazy.whole_, lazy.family); });
-    return &lazy;
+  const OpDef& Parsed() {
+    std::call_once(once_, [this] { parsed_.emplace(op_, family_); });
+    return *parsed_;
   }
 
  private:
-  Op whole_;
-  std::once_flag parsed_;
+  Op op_;
+  std::string_view family_;
+  std::once_flag once_;
+  std::optional<OpDef> parsed_;
 };
-
-}  // namespace
 
 Registry::Registry() {
   BeginFamily("graph");
@@ -34,31 +31,33 @@ Registry::Registry() {
 }
 
 void Registry::Add(const Op& op) {
+  auto declaration = std::make_shared<Declaration>(op, family_);
   // A mistake in a host's own declaration is best reported where it is made.
-  if (family_ == "custom") [[maybe_unused]]
-    const OpDef checked(op, family_);
-  const bool is_new = ops_.emplace(op.name, std::make_shared<LazyDef>(op, family_)).second;
+  if (family_ == "custom") declaration->Parsed();
+  const bool is_new = ops_.emplace(op.name, std::move(declaration)).second;
   Require(is_new, "the op {} is already registered", op.name);
 }
 
-void Registry::AddFusion(std::string_view op, RewriteRule rule) { fusions_[op].push_back(rule); }
-
-const OpDef* Registry::Find(std::string_view name) const {
-  const auto found = ops_.find(name);
-  return found == ops_.end() ? nullptr : LazyDef::Parsed(*found->second);
+const OpDef* FindOp(const Registry& registry, std::string_view name) {
+  const auto found = registry.ops_.find(name);
+  return found == registry.ops_.end() ? nullptr : &found->second->Parsed();
 }
 
-std::vector<const OpDef*> Registry::All() const {
-  std::vector<const OpDef*> all;
-  for (const auto& [name, def] : ops_) {
-    if (!LazyDef::Parsed(*def)->has(kFused)) all.push_back(def.get());
+std::vector<const OpDef*> ListOps(const Registry& registry) {
+  std::vector<const OpDef*> ops;
+  for (const auto& [name, declaration] : registry.ops_) {
+    if (const OpDef& def = declaration->Parsed(); !def.has(kFused)) ops.push_back(&def);
   }
-  return all;
+  return ops;
 }
 
-std::span<const RewriteRule> Registry::Fusions(std::string_view op) const {
-  const auto found = fusions_.find(op);
-  return found == fusions_.end() ? std::span<const RewriteRule>() : found->second;
+void AddFusion(Registry& registry, std::string_view op, RewriteRule rule) {
+  registry.fusions_[op].push_back(rule);
+}
+
+std::span<const RewriteRule> FusionsOf(const Registry& registry, std::string_view op) {
+  const auto found = registry.fusions_.find(op);
+  return found == registry.fusions_.end() ? std::span<const RewriteRule>() : found->second;
 }
 
 }  // namespace coppice

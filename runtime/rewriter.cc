@@ -164,7 +164,7 @@ std::vector<Output> Rewriter::Import(std::span<const Node> nodes, std::span<cons
     return added[output.node][output.index];
   };
   const auto keep = [&](int node) {
-    if (needed[node] && !OnlyReadsResource(*planning().registry.Find(nodes[node].op)))
+    if (needed[node] && !OnlyReadsResource(*FindOp(planning().registry, nodes[node].op)))
       Keep(added[node]);
   };
   for (size_t i = 0; i < nodes.size(); ++i) {

@@ -33,7 +33,7 @@ bool FindWrites(const Program& program, std::vector<const Resource*>& written) {
   return true;
 }
 
-void CheckAndInitialize(Session::State& state) {
+void CheckAndInitialize(SessionState& state) {
   const Graph& graph = state.graph;
   CheckStructure(graph, state.options.limits);
   std::vector<const Resource*> written;
@@ -65,7 +65,7 @@ SignatureOutput ResolveOutput(const Graph& graph, const Signature& signature,
 /// Takes an engine from a session's idle ones, and gives it back.
 class EngineLoan {
  public:
-  EngineLoan(Session::State& state, const std::shared_ptr<const Entry>& entry) : state_(state) {
+  EngineLoan(SessionState& state, const std::shared_ptr<const Entry>& entry) : state_(state) {
     {
       const std::lock_guard lock(state.mutex);
       loan_ = state.idle_engines.extract(entry.get());
@@ -82,11 +82,11 @@ class EngineLoan {
     state_.idle_engines.insert(std::move(loan_));
   }
 
-  Runner::Engine* operator->() const { return loan_.mapped().get(); }
+  Engine* operator->() const { return loan_.mapped().get(); }
 
  private:
-  Session::State& state_;
-  decltype(Session::State::idle_engines)::node_type loan_;
+  SessionState& state_;
+  decltype(SessionState::idle_engines)::node_type loan_;
 };
 
 /// Strings that share their bytes within a run each get their own in a copy.
@@ -109,16 +109,16 @@ auto WithinMemory(const Work& work) {
 
 }  // namespace
 
-Session::State::State(Graph graph, SessionOptions options, Registry registry)
+SessionState::SessionState(Graph graph, SessionOptions options, Registry registry)
     : graph(std::move(graph)),
       options(std::move(options)),
       registry(std::move(registry)),
       pool(this->options.pool != nullptr ? this->options.pool
                                          : std::make_shared<ThreadPool>(this->options.threads)) {}
 
-std::shared_ptr<const Entry> Session::State::MakeEntry(std::span<const SignatureInput> inputs,
-                                                       std::span<const SignatureOutput> outputs,
-                                                       std::span<const int> effects) {
+std::shared_ptr<const Entry> SessionState::MakeEntry(std::span<const SignatureInput> inputs,
+                                                     std::span<const SignatureOutput> outputs,
+                                                     std::span<const int> effects) {
   // The initializer runs once, so optimizing it would cost more than it saves.
   Planning planning = MakePlanning(options.optimize && !outputs.empty());
   planning.check_shapes = options.check_shapes;
@@ -141,8 +141,8 @@ std::shared_ptr<const Entry> Session::State::MakeEntry(std::span<const Signature
   return std::make_shared<const Entry>(std::move(entry));
 }
 
-std::shared_ptr<const Entry> Session::State::FindEntry(const Signature& signature,
-                                                       const std::vector<std::string>& outputs) {
+std::shared_ptr<const Entry> SessionState::FindEntry(const Signature& signature,
+                                                     const std::vector<std::string>& outputs) {
   std::pair key(&signature, outputs);
   {
     const std::lock_guard lock(mutex);
@@ -161,9 +161,8 @@ std::shared_ptr<const Entry> Session::State::FindEntry(const Signature& signatur
   return entries.emplace(std::move(key), std::move(entry)).first->second;
 }
 
-std::unique_ptr<Runner::Engine> Session::State::MakeEngine(
-    std::shared_ptr<const Entry> entry) const {
-  return std::make_unique<Runner::Engine>(std::move(entry), options.limits, *pool);
+std::unique_ptr<Engine> SessionState::MakeEngine(std::shared_ptr<const Entry> entry) const {
+  return std::make_unique<Engine>(std::move(entry), options.limits, *pool);
 }
 
 const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
@@ -184,7 +183,7 @@ const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
 Session::Session(Graph graph, SessionOptions options, const Registry& registry) {
   Require(options.threads >= 0, "threads cannot be {}", options.threads);
   WithinMemory([&] {
-    state_ = std::make_shared<State>(std::move(graph), std::move(options), registry);
+    state_ = std::make_shared<SessionState>(std::move(graph), std::move(options), registry);
     CheckAndInitialize(*state_);
   });
 }
@@ -214,7 +213,7 @@ NamedValues Session::Run(std::string_view signature, const NamedValues& inputs,
 
 Runner::Runner(const Session& session, std::string_view signature,
                const std::vector<std::string>& outputs)
-    : session_(session.state()), engine_(WithinMemory([&] {
+    : session_(StateOf(session)), engine_(WithinMemory([&] {
         return session_->MakeEngine(
             session_->FindEntry(session.graph().FindSignature(signature), outputs));
       })) {}

@@ -13,8 +13,8 @@
 
 namespace coppice {
 
-struct Session::State {
-  State(Graph graph, SessionOptions options, Registry registry);
+struct SessionState {
+  SessionState(Graph graph, SessionOptions options, Registry registry);
 
   /// Plans the given outputs from a signature's inputs.
   std::shared_ptr<const Entry> MakeEntry(std::span<const SignatureInput> inputs,
@@ -24,7 +24,7 @@ struct Session::State {
   std::shared_ptr<const Entry> FindEntry(const Signature& signature,
                                          const std::vector<std::string>& outputs);
 
-  std::unique_ptr<Runner::Engine> MakeEngine(std::shared_ptr<const Entry> entry) const;
+  std::unique_ptr<Engine> MakeEngine(std::shared_ptr<const Entry> entry) const;
 
   Planning MakePlanning(bool optimize) {
     return {graph, registry, options.limits, &resources, optimize};
@@ -42,8 +42,12 @@ struct Session::State {
   std::map<std::pair<const Signature*, std::vector<std::string>>, std::shared_ptr<const Entry>>
       entries;
   /// Warm engines for `Session::Run`.
-  std::multimap<const Entry*, std::unique_ptr<Runner::Engine>> idle_engines;
+  std::multimap<const Entry*, std::unique_ptr<Engine>> idle_engines;
 };
+
+inline const std::shared_ptr<SessionState>& StateOf(const Session& session) {
+  return session.state_;
+}
 
 /// `signature`, or the first of its variants that takes inputs of these names and types.
 const Signature& ChooseVariant(const Graph& graph, const Signature& signature,

@@ -17,7 +17,7 @@ void ConstType(const NodeInfo& node, std::span<ValueType> outputs) {
 }
 
 void DeclaredType(const NodeInfo& node, std::span<ValueType> outputs) {
-  outputs[0] = PlaceholderType(node.typed().node);
+  outputs[0] = PlaceholderType(TypedOf(node).node);
 }
 
 Replacement FailUnfed(Rewriter& /*rewriter*/, const NodeInfo& /*node*/) {

@@ -148,7 +148,7 @@ void Workspace::Forward(int slot, const Tensor& source, const Shape& shape) {
 
 Workspace& Workspace::Nested(const Context& context, const Plan& function) {
   const std::lock_guard lock(nested_mutex_);
-  std::unique_ptr<Workspace>& nested = nested_[{context.first_slot(), &function}];
+  std::unique_ptr<Workspace>& nested = nested_[{context.first_output_, &function}];
   if (nested == nullptr) nested = std::make_unique<Workspace>(function, run_);
   return *nested;
 }

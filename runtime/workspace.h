@@ -147,4 +147,6 @@ class StandaloneContext {
   RunContext context_;
 };
 
+inline Workspace& WorkspaceOf(const RunContext& context) { return *context.workspace_; }
+
 }  // namespace coppice

@@ -22,7 +22,7 @@ constexpr auto kRequestTime = 5s;
 constexpr size_t kConnections = 32;
 constexpr const char* kJson = "application/json";
 
-void Refuse(httplib::Response& response, int status, const std::string& message) {
+void AnswerError(httplib::Response& response, int status, const std::string& message) {
   response.status = status;
   response.set_content(ErrorBody(message), kJson);
 }
@@ -36,7 +36,7 @@ void AnswerPredict(const ModelFile& file, httplib::Response& response,
   });
   if (!is_whole) {
     response.set_header("Connection", "close");
-    return Refuse(
+    return AnswerError(
         response, 413,
         "the request is cut short, or larger than " + std::to_string(kMostRequestBytes) + " bytes");
   }
@@ -47,7 +47,7 @@ void AnswerPredict(const ModelFile& file, httplib::Response& response,
                                  {.deadline = std::chrono::steady_clock::now() + kRequestTime}),
                          kJson);
   } catch (const coppice::Error& error) {
-    Refuse(response, error.code() == coppice::ErrorCode::kCancelled ? 504 : 400, error.what());
+    AnswerError(response, error.code() == coppice::ErrorCode::kCancelled ? 504 : 400, error.what());
   }
 }
 
@@ -63,7 +63,7 @@ void Serve(const std::string& path, int port, const std::string& address) {
               [&](const httplib::Request& request, httplib::Response& response,
                   const httplib::ContentReader& read) {
                 if (request.is_multipart_form_data())
-                  return Refuse(response, 400, "the body must be JSON");
+                  return AnswerError(response, 400, "the body must be JSON");
                 AnswerPredict(file, response, read);
               });
   server.Get(any_model, [&](const httplib::Request& /*request*/, httplib::Response& response) {
@@ -79,7 +79,7 @@ void Serve(const std::string& path, int port, const std::string& address) {
     if (is_known && request.path.starts_with("/v1/models/") && request.path.size() <= kLongestPath)
       return httplib::Server::HandlerResponse::Unhandled;
     response.set_header("Connection", "close");
-    Refuse(response, 404, "POST to /v1/models/NAME:predict");
+    AnswerError(response, 404, "POST to /v1/models/NAME:predict");
     return httplib::Server::HandlerResponse::Handled;
   });
 

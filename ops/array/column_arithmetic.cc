@@ -69,7 +69,7 @@ Replacement JoinBeforeArithmetic(Rewriter& rewriter, const NodeInfo& node) {
 }  // namespace
 
 void RegisterColumnArithmetic(Registry& registry) {
-  registry.AddFusion("ConcatV2", JoinBeforeArithmetic);
+  AddFusion(registry, "ConcatV2", JoinBeforeArithmetic);
 }
 
 }  // namespace coppice

@@ -11,7 +11,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 2;
+constexpr double kCoordinateCost = 2;
 constexpr int64_t kOutside = -1;
 
 /// The shape of all the slices that `indices` picks.
@@ -174,7 +174,7 @@ void AddTensorScatter(Registry& registry, std::string_view name, std::string_vie
       .outputs = "output: T",
       .attrs = kAnyType ? std::string_view("T: type, Tindices: index" COPPICE_BAD_INDICES)
                         : "T: numeric, Tindices: index" COPPICE_BAD_INDICES,
-      .cost = kCost,
+      .cost = kCoordinateCost,
       .shape = SameShape,
       .kernel =
           [](const NodeInfo& node) {
@@ -193,7 +193,7 @@ void RegisterCoordinates(Registry& registry) {
       .inputs = "params: Tparams, indices: Tindices",
       .outputs = "output: Tparams",
       .attrs = "Tparams: type, Tindices: index" COPPICE_BAD_INDICES,
-      .cost = kCost,
+      .cost = kCoordinateCost,
       .shape =
           [](const NodeInfo& node, std::span<ValueType> outputs) {
             outputs[0].shape = SlicesShape(node.input(0).shape, node.input(1).shape);
@@ -208,7 +208,7 @@ void RegisterCoordinates(Registry& registry) {
       .inputs = "indices: Tindices, updates: T, shape: Tindices",
       .outputs = "output: T",
       .attrs = "T: type, Tindices: index" COPPICE_BAD_INDICES,
-      .cost = kCost,
+      .cost = kCoordinateCost,
       .shape = ScatterNdShape,
       .kernel = MakeScatterNd,
       .expand = HalfAsFloat,

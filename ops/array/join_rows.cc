@@ -82,11 +82,11 @@ Replacement FuseColumns(Rewriter& rewriter, const NodeInfo& node) {
     const int64_t elements = RowElements(node.input(i).shape);
     if (elements <= 0 || node.input(i).shape[0] != Shape::kUnknown) return std::nullopt;
     const int64_t size = MultiplySizes(elements, static_cast<int64_t>(SizeOf(result.dtype)));
-    Output source = SkipViews(node.program(), InputsOf(node)[i]);
+    Output source = SkipViews(ProgramOf(node), InputsOf(node)[i]);
     if (const auto lookup = TableLookup(rewriter, source, elements)) {
       layout.parts.push_back({1, size, lookup->constant(0)->Owning()});
       lookups.push_back(source);
-      source = SkipViews(node.program(), InputsOf(*lookup)[1]);
+      source = SkipViews(ProgramOf(node), InputsOf(*lookup)[1]);
     } else {
       layout.parts.push_back({elements, size, std::nullopt});
     }
@@ -120,8 +120,8 @@ void RegisterJoinRows(Registry& registry) {
       .rows = HasRowsOfItsInputs,
       .kernel = MakeJoinRows,
   });
-  registry.AddFusion("ConcatV2", FuseColumns);
-  registry.AddFusion("Pack", FuseColumns);
+  AddFusion(registry, "ConcatV2", FuseColumns);
+  AddFusion(registry, "Pack", FuseColumns);
 }
 
 }  // namespace coppice

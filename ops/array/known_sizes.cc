@@ -52,12 +52,12 @@ Replacement FoldPickedSizes(Rewriter& rewriter, const NodeInfo& node) {
 }  // namespace
 
 void RegisterKnownSizes(Registry& registry) {
-  registry.AddFusion("Shape", FoldShape);
-  registry.AddFusion("Size", FoldSize);
-  registry.AddFusion("Rank", FoldRank);
-  registry.AddFusion("ShapeN", SplitShapeN);
+  AddFusion(registry, "Shape", FoldShape);
+  AddFusion(registry, "Size", FoldSize);
+  AddFusion(registry, "Rank", FoldRank);
+  AddFusion(registry, "ShapeN", SplitShapeN);
   for (const std::string_view op : {"Slice", "StridedSlice", "GatherV2"})
-    registry.AddFusion(op, FoldPickedSizes);
+    AddFusion(registry, op, FoldPickedSizes);
 }
 
 }  // namespace coppice

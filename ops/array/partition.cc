@@ -4,7 +4,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 2;
+constexpr double kPartitionCost = 2;
 
 /// The shape of the slice of `data` that goes with one of the `labels`.
 Shape SliceShape(const Shape& data, const Shape& labels) {
@@ -82,7 +82,7 @@ void RegisterPartition(Registry& registry) {
       .inputs = "data: T, partitions: int32",
       .outputs = "outputs: num_partitions * T",
       .attrs = "num_partitions: int >= 1, T: type",
-      .cost = kCost,
+      .cost = kPartitionCost,
       .shape = PartitionShape,
       .run = DynamicPartition,
   });
@@ -93,7 +93,7 @@ void RegisterPartition(Registry& registry) {
       .inputs = "indices: N * int32, data: N * T",
       .outputs = "merged: T",
       .attrs = "N: int >= 1, T: type",
-      .cost = kCost,
+      .cost = kPartitionCost,
       .shape = StitchShape,
       .run = DynamicStitch,
   };

@@ -72,7 +72,7 @@ void RegisterPassThrough(Registry& registry) {
       .rows = AllowsAnyRows,
       .kernel = MakeEnsureShape,
   });
-  registry.AddFusion("EnsureShape", DropIfEnsured);
+  AddFusion(registry, "EnsureShape", DropIfEnsured);
 }
 
 }  // namespace coppice

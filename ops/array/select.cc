@@ -11,7 +11,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 0.3;
+constexpr double kSelectCost = 0.3;
 
 template <typename T>
 using BitsOf = std::tuple_element_t<std::countr_zero(sizeof(T)),
@@ -123,7 +123,7 @@ void RegisterSelect(Registry& registry) {
       .inputs = "condition: bool, t: T, e: T",
       .outputs = "output: T",
       .attrs = "T: type",
-      .cost = kCost,
+      .cost = kSelectCost,
       .shape = SelectShape,
       .rows = SelectsWithinRows,
       .run = Select,
@@ -134,7 +134,7 @@ void RegisterSelect(Registry& registry) {
       .inputs = "condition: bool, t: T, e: T",
       .outputs = "output: T",
       .attrs = "T: type",
-      .cost = kCost,
+      .cost = kSelectCost,
       .shape = BroadcastShape,
       .rows = RowsIfBroadcast,
       .run = SelectV2,

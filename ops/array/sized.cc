@@ -15,7 +15,7 @@ FusedData NoFusedData() {
 Replacement UseRowsTwin(Rewriter& rewriter, const NodeInfo& node) {
   const int input = node.op() == "Fill" ? 0 : 1;
   std::vector<Output> inputs = InputsOf(node);
-  const auto traced = TraceIndices(node.program(), inputs[input]);
+  const auto traced = TraceIndices(ProgramOf(node), inputs[input]);
   if (!traced || traced->empty() || node.input(input).shape.rank() != 1) return std::nullopt;
   const TracedIndex& rows = traced->front();
   if (rows.value != kNotKnown || rows.axis != 0) return std::nullopt;
@@ -25,7 +25,7 @@ Replacement UseRowsTwin(Rewriter& rewriter, const NodeInfo& node) {
     sizes.push_back(size.value);
   }
   inputs[input] = rewriter.Constant(Tensor::Of(sizes));
-  inputs.push_back(RowSource(node.program(), rows.tensor));
+  inputs.push_back(RowSource(ProgramOf(node), rows.tensor));
   return rewriter.AddAll(node.op() + "Rows", std::move(inputs), {}, NoFusedData());
 }
 
@@ -40,7 +40,7 @@ void AddWithRowsTwin(Registry& registry, const Op& op, Op twin) {
   twin.kernel = op.kernel;
   registry.Add(op);
   registry.Add(twin);
-  registry.AddFusion(op.name, UseRowsTwin);
+  AddFusion(registry, op.name, UseRowsTwin);
 }
 
 }  // namespace coppice

@@ -16,7 +16,7 @@ Shape IndexList::ToShape(std::string_view what) const {
 }
 
 std::optional<IndexList> KnownIndices(const NodeInfo& node, int input) {
-  const auto traced = TraceIndices(node.program(), InputsOf(node)[input]);
+  const auto traced = TraceIndices(ProgramOf(node), InputsOf(node)[input]);
   if (!traced) return std::nullopt;
   IndexList list;
   for (const TracedIndex& index : *traced) list.push_back(index.value);
@@ -42,14 +42,6 @@ void SetIndices(Tensor& tensor, std::span<const int64_t> values) {
 }
 
 void FailSizeOverflow() { Fail(ErrorCode::kLimit, "the result has too many elements"); }
-
-Shape MergeShapes(const Shape& a, const Shape& b) {
-  Require(a.IsCompatibleWith(b), "expected the shape {}, got {}", a, b);
-  if (!a.has_rank()) return b;
-  Shape merged;
-  for (int axis = 0; axis < a.rank(); ++axis) merged.push_back(std::max(a[axis], b[axis]));
-  return merged;
-}
 
 Shape UnknownSizes(int rank) {
   Shape shape = rank < 0 ? Shape::Unknown() : Shape();

@@ -9,6 +9,7 @@
 
 #include "coppice/op.h"
 #include "ops/common/indices.h"
+#include "ops/common/partial_shape.h"
 
 namespace coppice {
 
@@ -84,9 +85,6 @@ inline bool SizesAgree(int64_t a, int64_t b) { return a == b || a < 0 || b < 0; 
 inline bool IsWithinRows(const Shape& shape, std::optional<int64_t> axis) {
   return axis && (*axis > 0 || (*axis < 0 && *axis > -shape.rank()));
 }
-
-/// All that two descriptions of one shape tell. Throws if they disagree.
-Shape MergeShapes(const Shape& a, const Shape& b);
 
 /// A shape of which only the rank is known, if that is.
 Shape UnknownSizes(int rank);

@@ -37,7 +37,7 @@ class Tracer {
   /// Any number of elements but the right one means that nothing is known.
   Traced Elements(const NodeInfo& node, int output) {
     const std::string& op = node.op();
-    if (const Tensor* value = node.typed().constant) {
+    if (const Tensor* value = TypedOf(node).constant) {
       Traced traced;
       for (int64_t i = 0; i < value->size(); ++i) traced.push_back({IndexAt(*value, i)});
       return traced;
@@ -109,9 +109,9 @@ Output FindRowSource(const Program& program, Output output, int& visits) {
     return FindRowSource(program, InputsOf(node)[input], visits);
   };
   if (node.op() == "ReshapeRows" || node.op() == "FillRows") return source_of(kRowsInput);
-  if (node.typed().def->op.shape == SameShape && node.input(0).layout == Layout::kDense)
+  if (TypedOf(node).def->op.shape == SameShape && node.input(0).layout == Layout::kDense)
     return source_of(0);
-  if (!node.typed().by_row) return output;
+  if (!TypedOf(node).by_row) return output;
   // Of two inputs with different sources, either might have a single row that is broadcast.
   std::optional<Output> common;
   for (int i = 0; i < node.input_count(); ++i) {
@@ -130,7 +130,7 @@ std::optional<Traced> TraceIndices(const Program& program, Output output) {
 }
 
 std::optional<Traced> TraceIndices(const NodeInfo& node, int output) {
-  return Tracer(node.program()).Trace(node, output);
+  return Tracer(ProgramOf(node)).Trace(node, output);
 }
 
 Output RowSource(const Program& program, Output output) {

@@ -8,7 +8,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 10;
+constexpr double kUniqueCost = 10;
 
 /// For each element of a vector, bytes that are equal just when the elements are. So each NaN gets
 /// bytes of its own: its position plus `first_position`, at a length that no number has.
@@ -95,7 +95,7 @@ void VectorShapes(const NodeInfo& /*node*/, std::span<ValueType> outputs) {
 void RegisterUnique(Registry& registry) {
   const auto add = [&](Op op) {
     if (op.attrs.empty()) op.attrs = "T: type, out_idx: index = int32";
-    op.cost = kCost;
+    op.cost = kUniqueCost;
     op.shape = VectorShapes;
     registry.Add(op);
   };

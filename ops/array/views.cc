@@ -99,16 +99,16 @@ Replacement CollapseViews(Rewriter& rewriter, const NodeInfo& node) {
       node.op() == "Reshape" && node.constant(1) != nullptr && node.constant(1)->rank() == 1;
   if (!(is_view || is_reshape) || !IsSettledByCount(shape)) return std::nullopt;
 
-  const Output source = SkipViews(node.program(), input);
+  const Output source = SkipViews(ProgramOf(node), input);
   if (is_view && rewriter.type(source).shape == shape) return {{source}};
   if (Replacement moved = ReshapeIndices(rewriter, source, shape)) return moved;
-  if (source == input && node.typed().def->has(kForwards)) return std::nullopt;
+  if (source == input && TypedOf(node).def->has(kForwards)) return std::nullopt;
   return {{ReshapeTo(rewriter, source, shape)}};
 }
 
 /// A reshape in which one size is the input's own number of rows can leave that size as -1.
 Replacement ReshapeOwnRows(Rewriter& rewriter, const NodeInfo& node) {
-  const Program& program = node.program();
+  const Program& program = ProgramOf(node);
   const std::vector<Output>& inputs = InputsOf(node);
   const Shape& input = node.input(0).shape;
   const int64_t row = input.rank() < 1 ? Shape::kUnknown : input.From(1).elements();
@@ -143,9 +143,9 @@ Output SkipViews(const Program& program, Output output) {
 }
 
 void RegisterViews(Registry& registry) {
-  for (const std::string_view op : kMayBeViews) registry.AddFusion(op, CollapseViews);
+  for (const std::string_view op : kMayBeViews) AddFusion(registry, op, CollapseViews);
   for (const std::string_view op : {"Reshape", "ReshapeRows"})
-    registry.AddFusion(op, ReshapeOwnRows);
+    AddFusion(registry, op, ReshapeOwnRows);
 }
 
 }  // namespace coppice

@@ -17,8 +17,8 @@ inline Shape PartialShapeFrom(const Tensor& sizes, std::string_view what) {
 }
 
 /// All that two descriptions of one shape say. Fails if they disagree.
-inline Shape RefineShape(const Shape& a, const Shape& b) {
-  Require(a.IsCompatibleWith(b), "the shapes {} and {} do not agree", a, b);
+inline Shape MergeShapes(const Shape& a, const Shape& b) {
+  Require(a.IsCompatibleWith(b), "expected the shape {}, got {}", a, b);
   if (!a.has_rank()) return b;
   Shape merged;
   for (int axis = 0; axis < a.rank(); ++axis) merged.push_back(std::max(a[axis], b[axis]));

@@ -48,7 +48,7 @@ void RegisterAssert(Registry& registry) {
       .cost = 0,
       .kernel = MakeAssert,
   });
-  registry.AddFusion("Assert", DropIfAlwaysTrue);
+  AddFusion(registry, "Assert", DropIfAlwaysTrue);
 }
 
 }  // namespace coppice

@@ -36,7 +36,7 @@ Kernel MakeConditional(const NodeInfo& node) {
   }
   return [branches](Context& context) {
     Workspace& branch =
-        context.workspace().Nested(context, *branches[Choose(context.input(0), branches.size())]);
+        WorkspaceOf(context).Nested(context, *branches[Choose(context.input(0), branches.size())]);
     for (int i = 1; i < context.input_count(); ++i) branch.SetArgument(i - 1, context.input(i));
     branch.Run();
     for (int i = 0; i < context.output_count(); ++i) context.Forward(i, branch.result(i));
@@ -79,7 +79,7 @@ void RegisterConditional(Registry& registry) {
         .traits = kForwards | kStateful,
         .kernel = MakeConditional<ChooseByTruth>,
     });
-    registry.AddFusion(name, InlineKnownBranch<ChooseByTruth>);
+    AddFusion(registry, name, InlineKnownBranch<ChooseByTruth>);
   }
   for (const std::string_view name : {"Case", "StatelessCase"}) {
     registry.Add({
@@ -92,7 +92,7 @@ void RegisterConditional(Registry& registry) {
         .traits = kForwards | kStateful,
         .kernel = MakeConditional<ChooseByIndex>,
     });
-    registry.AddFusion(name, InlineKnownBranch<ChooseByIndex>);
+    AddFusion(registry, name, InlineKnownBranch<ChooseByIndex>);
   }
   registry.Add({
       .name = "Switch",

@@ -24,12 +24,12 @@ const TensorList& ListOf(const Context& context, DType dtype) {
 
 /// What the list and the input `element_shape` say about the shape of an item.
 Shape DeclaredShape(const TensorList& list, const Tensor& element_shape) {
-  return RefineShape(list.item_shape(), PartialShapeFrom(element_shape, "element_shape"));
+  return MergeShapes(list.item_shape(), PartialShapeFrom(element_shape, "element_shape"));
 }
 
 /// `declared`, completed if need be from an item that is set.
 Shape KnownShape(const Shape& declared, const Shape& example) {
-  const Shape shape = declared.elements() < 0 ? RefineShape(declared, example) : declared;
+  const Shape shape = declared.elements() < 0 ? MergeShapes(declared, example) : declared;
   Require(shape.elements() >= 0, "no item is set, so element_shape must be fully known, got {}",
           shape);
   return shape;
@@ -52,7 +52,7 @@ std::byte* WriteItem(const std::optional<Tensor>& item, DType dtype, const Shape
 void GetItem(Context& context, const TensorList& list) {
   const std::optional<Tensor> item = list.Find(context.input(1).item<int32_t>());
   const Shape declared = DeclaredShape(list, context.input(2));
-  if (item) return context.Forward(0, *item, RefineShape(declared, item->shape()));
+  if (item) return context.Forward(0, *item, MergeShapes(declared, item->shape()));
   const Shape shape = KnownShape(declared, list.AnyItemShape());
   WriteItem(item, list.dtype(), shape, context.Allocate(0, shape).mutable_data());
 }
@@ -116,21 +116,21 @@ Kernel MakeReader(const NodeInfo& node) {
       [dtype = node.output(0).dtype](Context& context) { Read(context, ListOf(context, dtype)); };
 }
 
-Shape ItemShape(const NodeInfo& node) {
+Shape DeclaredItemShape(const NodeInfo& node) {
   const Tensor* sizes = node.constant(node.first_input("element_shape"));
   return sizes != nullptr ? PartialShapeFrom(*sizes, "element_shape") : Shape::Unknown();
 }
 
 void GetItemShape(const NodeInfo& node, std::span<ValueType> outputs) {
-  outputs[0].shape = ItemShape(node);
+  outputs[0].shape = DeclaredItemShape(node);
 }
 
 void StackShape(const NodeInfo& node, std::span<ValueType> outputs) {
-  outputs[0].shape = ItemShape(node).WithInserted(0, Shape::kUnknown);
+  outputs[0].shape = DeclaredItemShape(node).WithInserted(0, Shape::kUnknown);
 }
 
 void ConcatShape(const NodeInfo& node, std::span<ValueType> outputs) {
-  outputs[0].shape = ItemShape(node).With(0, Shape::kUnknown);
+  outputs[0].shape = DeclaredItemShape(node).With(0, Shape::kUnknown);
   outputs[1].shape = {Shape::kUnknown};
 }
 

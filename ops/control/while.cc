@@ -49,11 +49,11 @@ Kernel MakeWhile(const NodeInfo& node) {
       function.Run();
     };
 
-    Workspace& test = context.workspace().Nested(context, *condition);
-    Workspace& turn = context.workspace().Nested(context, *body);
+    Workspace& test = WorkspaceOf(context).Nested(context, *condition);
+    Workspace& turn = WorkspaceOf(context).Nested(context, *body);
     for (call(test); IsTrue(test.result(0)); call(test)) {
       context.CheckInterrupt();
-      if (++context.workspace().run().loop_turns > context.limits().max_loop_turns) {
+      if (++WorkspaceOf(context).run().loop_turns > context.limits().max_loop_turns) {
         FailLimit("the number of turns", "max_loop_turns", context.limits().max_loop_turns);
       }
       call(turn);

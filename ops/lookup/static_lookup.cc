@@ -11,7 +11,7 @@ namespace {
 
 enum Input : uint8_t { kKeys, kTableKeys, kTableValues, kDefault };
 
-void FindIn(Context& context, const Table& table) {
+void FindInTable(Context& context, const Table& table) {
   RequireRank(context.input(kDefault).shape(), 0, "the default");
   table.Find(context, context.input(kKeys), context.input(kDefault));
 }
@@ -21,7 +21,7 @@ void BuildAndFind(Context& context) {
   const Tensor& values = context.input(kTableValues);
   Table table(keys.dtype(), values.dtype(), context.scratch());
   table.Insert(keys, values, Table::OnConflict::kFail);
-  FindIn(context, table);
+  FindInTable(context, table);
 }
 
 Kernel MakeStaticLookup(const NodeInfo& node) {
@@ -29,8 +29,8 @@ Kernel MakeStaticLookup(const NodeInfo& node) {
   const Tensor* values = node.constant(kTableValues);
   if (keys == nullptr || values == nullptr) return BuildAndFind;
   auto table = std::make_shared<Table>(keys->dtype(), values->dtype());
-  table->InsertCopies(*keys, *values, Table::OnConflict::kFail, node.program().planning->limits);
-  return [table = std::move(table)](Context& context) { FindIn(context, *table); };
+  table->InsertCopies(*keys, *values, Table::OnConflict::kFail, LimitsOf(node));
+  return [table = std::move(table)](Context& context) { FindInTable(context, *table); };
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace coppice {
 namespace {
 
 constexpr std::string_view kDense = "FusedDense";
-constexpr double kMultiplyCost = 0.02;
+constexpr double kWeightCost = 0.02;
 
 struct Activation {
   std::string_view op;
@@ -45,7 +45,7 @@ Kernel MakeDense(const NodeInfo& node) {
   // Whole tiles, and enough of them to make up for bringing the weights into the cache.
   constexpr int64_t kRows = 48;
   const int64_t block_size =
-      kRows * Context::BlockSize(kRows * kMultiplyCost * static_cast<double>(parts.weights.size()));
+      kRows * Context::BlockSize(kRows * kWeightCost * static_cast<double>(parts.weights.size()));
   return [layer = std::move(layer), activate, block_size,
           shape = parts.weights.shape()](Context& context) {
     const Tensor& input = context.input(0);
@@ -67,7 +67,7 @@ void DenseShape(const NodeInfo& node, std::span<ValueType> outputs) {
 
 Replacement AddDense(Rewriter& rewriter, Output input, const Parts& parts) {
   const double cost =
-      kMultiplyCost * static_cast<double>(std::max(parts.columns(), DenseLayer::kPanel));
+      kWeightCost * static_cast<double>(std::max(parts.columns(), DenseLayer::kPanel));
   return rewriter.AddAll(std::string(kDense), {input}, {}, {std::make_shared<Parts>(parts), cost});
 }
 
@@ -120,10 +120,10 @@ void RegisterDense(Registry& registry) {
       .rows = RowsOfFirstInput,
       .kernel = MakeDense,
   });
-  registry.AddFusion("MatMul", FuseWeights);
-  for (const std::string_view op : {"BiasAdd", "AddV2", "Add"}) registry.AddFusion(op, FuseBias);
+  AddFusion(registry, "MatMul", FuseWeights);
+  for (const std::string_view op : {"BiasAdd", "AddV2", "Add"}) AddFusion(registry, op, FuseBias);
   for (const Activation& activation : kActivations)
-    registry.AddFusion(activation.op, FuseActivation);
+    AddFusion(registry, activation.op, FuseActivation);
 }
 
 }  // namespace coppice

@@ -6,7 +6,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 1;
+constexpr double kDivisionCost = 1;
 
 /// Checks an integer divisor. With -1, the hardware's division can overflow.
 template <std::integral T>
@@ -70,15 +70,16 @@ void RegisterDivision(Registry& registry) {
                                 [](auto x, auto y) { return y == 0 ? 0 : x / y; }));
   registry.Add(Binary<Floating>("Xdivy", "x / y, or 0 where x is 0.",
                                 [](auto x, auto y) { return x == 0 ? 0 : x / y; }));
+  registry.Add(Binary<Numeric>("Div", "x / y, which for integers rounds toward zero.", kDivide,
+                               kDivisionCost));
   registry.Add(
-      Binary<Numeric>("Div", "x / y, which for integers rounds toward zero.", kDivide, kCost));
-  registry.Add(Binary<Numeric>("TruncateDiv", "x / y, rounded toward zero.", kTruncateDiv, kCost));
-  registry.Add(Binary<Numeric>("FloorDiv", "x / y, rounded down.", kFloorDiv, kCost));
+      Binary<Numeric>("TruncateDiv", "x / y, rounded toward zero.", kTruncateDiv, kDivisionCost));
+  registry.Add(Binary<Numeric>("FloorDiv", "x / y, rounded down.", kFloorDiv, kDivisionCost));
   registry.Add(Binary<Signed>("TruncateMod", "The remainder of x / y, with the sign of x.",
-                              kRemainder, kCost));
-  registry.Add(Binary<Signed>("Mod", "An older name for TruncateMod.", kRemainder, kCost));
-  registry.Add(
-      Binary<Numeric>("FloorMod", "The remainder of x / y, with the sign of y.", kFloorMod, kCost));
+                              kRemainder, kDivisionCost));
+  registry.Add(Binary<Signed>("Mod", "An older name for TruncateMod.", kRemainder, kDivisionCost));
+  registry.Add(Binary<Numeric>("FloorMod", "The remainder of x / y, with the sign of y.", kFloorMod,
+                               kDivisionCost));
 }
 
 }  // namespace coppice

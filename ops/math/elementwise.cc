@@ -172,7 +172,7 @@ Tensor& AllocateBroadcast(Context& context, const Tensor& x, const Tensor& y) {
                    : context.Allocate(0, BroadcastShapes(x.shape(), y.shape()));
 }
 
-int64_t BlockSizeOf(const NodeInfo& node) { return Context::BlockSize(node.typed().def->op.cost); }
+int64_t BlockSizeOf(const NodeInfo& node) { return Context::BlockSize(TypedOf(node).def->op.cost); }
 
 }  // namespace
 

@@ -10,7 +10,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 0.4;
+constexpr double kHistogramCost = 0.4;
 
 /// How many values have their bins found at a time.
 constexpr int64_t kChunk = 256;
@@ -79,7 +79,7 @@ void Histogram(Context& context) {
     return std::pair(EqualBins(low, high, count), &FindBinsOf<T>);
   });
 
-  constexpr int64_t kBlockSize = Context::BlockSize(kCost * kChunk) * kChunk;
+  constexpr int64_t kBlockSize = Context::BlockSize(kHistogramCost * kChunk) * kChunk;
   const int64_t tables = values.size() > kBlockSize ? context.workers() : 1;
   const auto counts = context.Scratch<int64_t>(tables * count);
   std::ranges::fill(counts, 0);
@@ -113,7 +113,7 @@ void RegisterHistogram(Registry& registry) {
       .inputs = "values: T, value_range: T, nbins: int32",
       .outputs = "out: dtype",
       .attrs = "T: numeric, dtype: index = int32",
-      .cost = kCost,
+      .cost = kHistogramCost,
       .shape = HistogramShape,
       .run = Histogram,
       .expand = HalfAsFloat,

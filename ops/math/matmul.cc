@@ -11,7 +11,7 @@ namespace coppice {
 namespace {
 
 /// For an element of the inputs, if the other matrix is some tens wide.
-constexpr double kCost = 2;
+constexpr double kMatMulCost = 2;
 constexpr double kMultiplyCost = 0.03;
 
 /// How an op treats the dimensions before the last two.
@@ -32,8 +32,8 @@ struct Stack {
   int64_t columns = Shape::kUnknown;
 };
 
-struct Product {
-  Product(const NodeInfo& node, Batches batches)
+struct MatrixProduct {
+  MatrixProduct(const NodeInfo& node, Batches batches)
       : batches(batches),
         transpose_a(node.attr<bool>(batches == Batches::kNone ? "transpose_a" : "adj_x")),
         transpose_b(node.attr<bool>(batches == Batches::kNone ? "transpose_b" : "adj_y")) {}
@@ -88,7 +88,7 @@ const T* RowMajor(const Context& context, const Tensor& tensor, const Stack& sta
 }
 
 template <typename T>
-void Multiply(Context& context, const Product& product, Gemm<T> gemm) {
+void Multiply(Context& context, const MatrixProduct& product, Gemm<T> gemm) {
   const Tensor& left = context.input(0);
   const Tensor& right = context.input(1);
   const Shape shape = product.ResultShape(left.shape(), right.shape());
@@ -126,7 +126,7 @@ void Multiply(Context& context, const Product& product, Gemm<T> gemm) {
   });
 }
 
-Kernel MakeProduct(const NodeInfo& node, const Product& product) {
+Kernel MakeProduct(const NodeInfo& node, const MatrixProduct& product) {
   return Dispatch(WideNumbers(), node.input(0).dtype, [&]<typename T>() -> Kernel {
     Gemm<T> gemm = nullptr;
     if constexpr (std::is_same_v<T, float>) {
@@ -140,7 +140,7 @@ Kernel MakeProduct(const NodeInfo& node, const Product& product) {
   });
 }
 
-bool KeepsRows(const NodeInfo& node, const Product& product) {
+bool KeepsRows(const NodeInfo& node, const MatrixProduct& product) {
   const int rank = node.output(0).shape.rank();
   if (rank == 2) return !node.by_row(1) && !product.transpose_a;
   for (int i = 0; i < 2; ++i) {
@@ -158,14 +158,14 @@ Op ProductOp(std::string_view name, std::string_view summary, std::string_view a
       .inputs = Kind == Batches::kNone ? "a: T, b: T" : "x: T, y: T",
       .outputs = Kind == Batches::kNone ? "product: T" : "output: T",
       .attrs = attrs,
-      .cost = kCost,
+      .cost = kMatMulCost,
       .shape =
           [](const NodeInfo& node, std::span<ValueType> outputs) {
             outputs[0].shape =
-                Product(node, Kind).ResultShape(node.input(0).shape, node.input(1).shape);
+                MatrixProduct(node, Kind).ResultShape(node.input(0).shape, node.input(1).shape);
           },
-      .rows = [](const NodeInfo& node) { return KeepsRows(node, Product(node, Kind)); },
-      .kernel = [](const NodeInfo& node) { return MakeProduct(node, Product(node, Kind)); },
+      .rows = [](const NodeInfo& node) { return KeepsRows(node, MatrixProduct(node, Kind)); },
+      .kernel = [](const NodeInfo& node) { return MakeProduct(node, MatrixProduct(node, Kind)); },
       .expand = Widen,
   };
 }

@@ -9,7 +9,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 0.3;
+constexpr double kReduceCost = 0.3;
 
 template <typename T>
 using Range = std::numeric_limits<T>;
@@ -118,7 +118,7 @@ struct Reduction {
     const int64_t line = sizes.inner * width;
     const int64_t piece = std::max<int64_t>(64, 16384 / sizes.inner);
     const int64_t block_size = Context::BlockSize(
-        kCost * static_cast<double>(std::min(sizes.length, piece) * sizes.inner));
+        kReduceCost * static_cast<double>(std::min(sizes.length, piece) * sizes.inner));
     if (sizes.length <= piece) {
       context.ForEachBlock(sizes.outer, block_size, [&](Block block) {
         loop(source + block.begin * sizes.length * line, target + block.begin * line,
@@ -212,7 +212,7 @@ void RegisterReduce(Registry& registry) {
         .outputs = is_logical ? "output: bool" : "output: T",
         .attrs = is_logical ? "keep_dims: bool = false, Tidx: index = int32"
                             : "keep_dims: bool = false, T: numeric, Tidx: index = int32",
-        .cost = kCost,
+        .cost = kReduceCost,
         .shape = ReduceShape,
         .rows = ReducesWithinRows,
         .kernel = kernel,

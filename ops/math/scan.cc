@@ -7,7 +7,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 1;
+constexpr double kScanCost = 1;
 
 struct Direction {
   bool exclusive;
@@ -38,7 +38,7 @@ Kernel MakeScan(const NodeInfo& node) {
     const AlongAxis sizes = Along(x.shape(), axis);
     const int64_t slab = sizes.length * sizes.inner;
     context.ForEachBlock(
-        sizes.outer, Context::BlockSize(kCost * static_cast<double>(slab)), [&](Block block) {
+        sizes.outer, Context::BlockSize(kScanCost * static_cast<double>(slab)), [&](Block block) {
           Dispatch(WideNumbers(), x.dtype(), [&]<typename T>() {
             for (int64_t at = block.begin * slab; at < block.end * slab; at += slab)
               ScanSlab<T, Combine>(ElementsAs<T>(x) + at, MutableElementsAs<T>(y) + at, sizes,
@@ -59,7 +59,7 @@ void RegisterScan(Registry& registry) {
         .inputs = "x: T, axis: Tidx",
         .outputs = "out: T",
         .attrs = "exclusive: bool = false, reverse: bool = false, T: numeric, Tidx: index = int32",
-        .cost = kCost,
+        .cost = kScanCost,
         .shape = SameShape,
         .rows = RowsUnlessFirstAxis,
         .kernel = kernel,

@@ -7,7 +7,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 4;
+constexpr double kSearchCost = 4;
 
 /// `std::upper_bound` without branches. As in TensorFlow, integers are compared as floats.
 template <typename T>
@@ -27,7 +27,7 @@ Kernel MakeBucketize(const NodeInfo& node) {
   return [boundaries = std::move(boundaries)](Context& context) {
     const Tensor& input = context.input(0);
     const auto buckets = context.Allocate<int32_t>(0, input.shape());
-    context.ForEachBlock(input.size(), Context::BlockSize(kCost), [&](Block block) {
+    context.ForEachBlock(input.size(), Context::BlockSize(kSearchCost), [&](Block block) {
       Dispatch(Signed::Types(), input.dtype(), [&]<typename T>() {
         for (int64_t i = block.begin; i < block.end; ++i)
           buckets[i] = BucketOf(ElementsAs<T>(input)[i], boundaries);
@@ -60,7 +60,7 @@ void SearchSorted(Context& context) {
   Tensor& output = context.Allocate(0, values.shape());
   const int64_t length = sorted.dim(1);
   const int64_t width = values.dim(1);
-  context.ForEachBlock(values.size(), Context::BlockSize(kCost), [&](Block block) {
+  context.ForEachBlock(values.size(), Context::BlockSize(kSearchCost), [&](Block block) {
     Dispatch(WideNumbers(), values.dtype(), [&]<typename T>() {
       for (int64_t i = block.begin; i < block.end; ++i) {
         const T* row = ElementsAs<T>(sorted) + i / width * length;
@@ -79,7 +79,7 @@ void RegisterSearch(Registry& registry) {
       .inputs = "input: T",
       .outputs = "output: int32",
       .attrs = "T: float32 | float64 | index, boundaries: floats",
-      .cost = kCost,
+      .cost = kSearchCost,
       .shape = SameShape,
       .rows = RowsOfFirstInput,
       .kernel = MakeBucketize,
@@ -91,7 +91,7 @@ void RegisterSearch(Registry& registry) {
         .inputs = "sorted_inputs: T, values: T",
         .outputs = "output: out_type",
         .attrs = "T: numeric, out_type: index = int32",
-        .cost = kCost,
+        .cost = kSearchCost,
         .shape = [](const NodeInfo& node,
                     std::span<ValueType> outputs) { outputs[0].shape = node.input(1).shape; },
         .rows = [](const NodeInfo& node) { return node.by_row(0) && node.by_row(1); },

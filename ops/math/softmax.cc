@@ -9,7 +9,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 1;
+constexpr double kSoftmaxCost = 1;
 
 void ExpInPlace(float* x, int64_t count) { ExpFloats(x, x, count); }
 void ExpInPlace(double* x, int64_t count) {
@@ -56,7 +56,8 @@ void Softmax(Context& context) {
   if (output.size() == 0) return;
   const int64_t width = logits.shape().back();
   context.ForEachBlock(logits.size() / width,
-                       Context::BlockSize(kCost * static_cast<double>(width)), [&](Block block) {
+                       Context::BlockSize(kSoftmaxCost * static_cast<double>(width)),
+                       [&](Block block) {
                          Dispatch(Floats(), logits.dtype(), [&]<typename T>() {
                            const T* x = ElementsAs<T>(logits) + block.begin * width;
                            T* y = MutableElementsAs<T>(output) + block.begin * width;
@@ -81,7 +82,7 @@ void RegisterSoftmax(Registry& registry) {
         .inputs = "logits: T",
         .outputs = outputs,
         .attrs = "T: floating",
-        .cost = kCost,
+        .cost = kSoftmaxCost,
         .shape = SameShape,
         .rows = RowsUnlessVector,
         .run = run,

@@ -21,7 +21,7 @@ Replacement ComputeIn(DType wide, Rewriter& rewriter, const NodeInfo& node) {
   if (node.input(0).dtype == wide) return std::nullopt;
 
   std::vector<Output> inputs = InputsOf(node);
-  const auto& declared = node.typed().def->inputs;
+  const auto& declared = TypedOf(node).def->inputs;
   for (size_t i = 0; i < inputs.size(); ++i) {
     // The only list is AddN's, which is its last input.
     if (declared[std::min(i, declared.size() - 1)].type_attr == "T")

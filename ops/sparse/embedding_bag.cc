@@ -215,8 +215,8 @@ void RegisterEmbeddingBag(Registry& registry) {
       .shape = BagShape,
       .kernel = MakeBag<EmbedSparse>,
   });
-  for (const std::string_view op : kSegmentOps) registry.AddFusion(op, SkipUnique);
-  for (const std::string_view op : {"Select", "SelectV2"}) registry.AddFusion(op, FuseBag);
+  for (const std::string_view op : kSegmentOps) AddFusion(registry, op, SkipUnique);
+  for (const std::string_view op : {"Select", "SelectV2"}) AddFusion(registry, op, FuseBag);
 }
 
 }  // namespace coppice

@@ -49,7 +49,7 @@ void FillEmptyRows(Context& context) {
     for (const int64_t index : given[entry]) *out++ = index;
   }
   Tensor& filled = context.Allocate(1, {total});
-  FillWith(context.input(3), filled);
+  FillWithPattern(context.input(3), filled);
   ScatterElements(values, moved_to, filled);
 }
 

@@ -160,6 +160,8 @@ Replacement StayDense(Rewriter& rewriter, const NodeInfo& node) {
 
 }  // namespace
 
-void RegisterMaskedRoundTrip(Registry& registry) { registry.AddFusion("SparseToDense", StayDense); }
+void RegisterMaskedRoundTrip(Registry& registry) {
+  AddFusion(registry, "SparseToDense", StayDense);
+}
 
 }  // namespace coppice

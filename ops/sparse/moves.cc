@@ -6,7 +6,7 @@
 
 namespace coppice {
 
-void FillWith(const Tensor& pattern, Tensor& to) {
+void FillWithPattern(const Tensor& pattern, Tensor& to) {
   if (pattern.size() == 1) {
     return DispatchBySize(to.dtype(), [&]<typename T>() {
       std::fill_n(MutableElementsAs<T>(to), to.size(), T(*ElementsAs<T>(pattern)));

@@ -10,7 +10,7 @@ namespace coppice {
 // These move elements of any type. The caller has checked every position.
 
 /// Fills `to` with copies of `pattern`, whose size divides its own.
-void FillWith(const Tensor& pattern, Tensor& to);
+void FillWithPattern(const Tensor& pattern, Tensor& to);
 
 /// Element i of `to` becomes element `sources[i]` of `from`.
 void GatherElements(const Tensor& from, std::span<const int64_t> sources, Tensor& to);

@@ -34,7 +34,7 @@ struct Partitions {
 
   /// What `values` and the input `shape` say about the result's shape.
   Shape Result(const Shape& values, const Shape& asked) const {
-    return RefineShape(sizes.Then(values.From(1)), asked);
+    return MergeShapes(sizes.Then(values.From(1)), asked);
   }
 
   bool has_row_count = false;
@@ -62,7 +62,7 @@ RowSplits SplitsOfRowIds(const RunContext& context, const Tensor& row_ids, int64
 /// Fills `dense` with the default for one value, which is broadcast if need be.
 void FillWithDefault(const RunContext& context, const Tensor& given, const Shape& value,
                      Tensor& dense) {
-  if (given.size() == 1 || given.shape() == value) return FillWith(given, dense);
+  if (given.size() == 1 || given.shape() == value) return FillWithPattern(given, dense);
   const auto sources = context.Scratch<int64_t>(value.elements());
   const Broadcast broadcast(value, {&given.shape()});
   broadcast.ForEachRun(0, std::ssize(sources),
@@ -73,7 +73,7 @@ void FillWithDefault(const RunContext& context, const Tensor& given, const Shape
   GatherElements(given, sources, dense);
   Tensor rest = Tensor::Borrow(dense.dtype(), {dense.size() - std::ssize(sources)},
                                dense.data() + sources.size() * SizeOf(dense.dtype()));
-  FillWith(Tensor::Borrow(dense.dtype(), value, dense.data()), rest);
+  FillWithPattern(Tensor::Borrow(dense.dtype(), value, dense.data()), rest);
 }
 
 /// Copies the items from `begin` to `end` of the first of `levels` to a block of `bytes` at `out`,

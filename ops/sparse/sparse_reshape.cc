@@ -60,8 +60,8 @@ void SparseReshapeShape(const NodeInfo& node, std::span<ValueType> outputs) {
 /// Graphs flatten the leading dimensions of a sparse tensor even if it has only one.
 Replacement DropIfSameShape(Rewriter& /*rewriter*/, const NodeInfo& node) {
   const std::vector<Output>& inputs = InputsOf(node);
-  const auto old = TraceIndices(node.program(), inputs[1]);
-  const auto wanted = TraceIndices(node.program(), inputs[2]);
+  const auto old = TraceIndices(ProgramOf(node), inputs[1]);
+  const auto wanted = TraceIndices(ProgramOf(node), inputs[2]);
   const auto is_same = [](const TracedIndex& a, const TracedIndex& b) {
     if (a.value >= 0) return a.value == b.value;
     return a.axis >= 0 && a.axis == b.axis && a.tensor == b.tensor;
@@ -87,7 +87,7 @@ void RegisterSparseReshape(Registry& registry) {
       .shape = SparseReshapeShape,
       .run = SparseReshape,
   });
-  registry.AddFusion("SparseReshape", DropIfSameShape);
+  AddFusion(registry, "SparseReshape", DropIfSameShape);
 }
 
 }  // namespace coppice

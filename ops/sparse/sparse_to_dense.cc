@@ -33,7 +33,7 @@ void SparseToDense(Context& context) {
            before[0] == before[1] ? "repeated" : "out of order");
     }
   }
-  FillWith(context.input(3), dense);
+  FillWithPattern(context.input(3), dense);
   ScatterElements(values, positions, dense);
 }
 

@@ -8,7 +8,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 4;
+constexpr double kJoinCost = 4;
 
 /// The shape of the inputs so far, given one more. Scalars go with any shape.
 Shape JoinedShape(const Shape& so_far, const Shape& next) {
@@ -32,7 +32,7 @@ Kernel MakeStringJoin(const NodeInfo& node) {
       columns[i] = {input.values<std::string_view>().data(), input.rank() == 0 ? 0 : 1};
     }
     WriteStrings(
-        context, context.Allocate<std::string_view>(0, shape), kCost * context.input_count(),
+        context, context.Allocate<std::string_view>(0, shape), kJoinCost * context.input_count(),
         [&](int64_t i) {
           size_t size = (columns.size() - 1) * separator.size();
           for (const Column& column : columns) size += column.texts[i * column.step].size();
@@ -119,7 +119,7 @@ void RegisterJoins(Registry& registry) {
       .inputs = "inputs: N * string",
       .outputs = "output: string",
       .attrs = "N: int >= 1, separator: string = ''",
-      .cost = kCost,
+      .cost = kJoinCost,
       .shape = StringJoinShape,
       .rows = JoinsRowsAndScalars,
       .kernel = MakeStringJoin,
@@ -130,7 +130,7 @@ void RegisterJoins(Registry& registry) {
       .inputs = "inputs: string, segment_ids: Tindices, num_segments: Tnumsegments",
       .outputs = "output: string",
       .attrs = "separator: string = '', Tindices: index, Tnumsegments: index = int32",
-      .cost = 2 * kCost,
+      .cost = 2 * kJoinCost,
       .shape = SegmentJoinShape,
       .kernel = MakeSegmentJoin,
   });

@@ -13,7 +13,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 5;
+constexpr double kCaseCost = 5;
 /// A change of case at most triples the bytes, as does the replacement of a malformed one.
 constexpr size_t kMostGrowth = 3;
 
@@ -124,7 +124,7 @@ Kernel MakeChangeCase(const NodeInfo& node) {
     const auto texts = context.input(0).values<std::string_view>();
     const auto results = context.Allocate<std::string_view>(0, context.input(0).shape());
     WriteBlocks(
-        context, std::ssize(texts), kCost,
+        context, std::ssize(texts), kCaseCost,
         [&](Block block) {
           size_t size = 0;
           for (int64_t i = block.begin; i < block.end; ++i) size += texts[i].size();
@@ -146,7 +146,7 @@ Op ChangeCase(std::string_view name, std::string_view summary) {
       .inputs = "input: string",
       .outputs = "output: string",
       .attrs = "encoding: '' | 'utf-8' = ''",
-      .cost = kCost,
+      .cost = kCaseCost,
       .shape = SameShape,
       .rows = RowsOfFirstInput,
       .kernel = MakeChangeCase<To>,

@@ -10,7 +10,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 3;
+constexpr double kReduceJoinCost = 3;
 
 /// The axes to join, in the order given: the first varies fastest within a result.
 struct JoinedAxes {
@@ -76,7 +76,7 @@ Kernel MakeReduceJoin(const NodeInfo& node) {
       return words.subspan(block.begin * width, (block.end - block.begin) * width);
     };
     WriteBlocks(
-        context, rows, kCost * static_cast<double>(width),
+        context, rows, kReduceJoinCost * static_cast<double>(width),
         [&](Block block) { return JoinedBound(words_of(block), separator); },
         [&](Block block, char* out) {
           JoinRows(words_of(block), width, separator, &lines[block.begin], out);
@@ -106,7 +106,7 @@ void RegisterReduceJoin(Registry& registry) {
       .inputs = "inputs: string, reduction_indices: int32",
       .outputs = "output: string",
       .attrs = "keep_dims: bool = false, separator: string = ''",
-      .cost = kCost,
+      .cost = kReduceJoinCost,
       .shape = ReduceJoinShape,
       .rows = JoinsWithinRows,
       .kernel = MakeReduceJoin,

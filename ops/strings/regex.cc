@@ -42,7 +42,7 @@ std::shared_ptr<const RE2> Compile(const Tensor& scalar, const Limits& limits) {
 template <typename Run>
 Kernel WithRegex(const NodeInfo& node, Run run) {
   if (const Tensor* pattern = node.constant(1)) {
-    return [run, regex = Compile(*pattern, node.program().planning->limits)](Context& context) {
+    return [run, regex = Compile(*pattern, LimitsOf(node))](Context& context) {
       run(context, *regex);
     };
   }

@@ -8,7 +8,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 60;
+constexpr double kSplitCost = 60;
 
 /// Makes the outputs a sparse matrix, with a row for each string. `split(text, emit)` calls
 /// `emit(piece)` for each piece.
@@ -18,7 +18,7 @@ void SplitRows(Context& context, const Split& split) {
   const auto texts = context.input(0).values<std::string_view>();
   const int64_t rows = std::ssize(texts);
   const auto starts = context.Scratch<int64_t>(rows + 1);
-  context.ForEachBlock(rows, Context::BlockSize(kCost), [&](Block block) {
+  context.ForEachBlock(rows, Context::BlockSize(kSplitCost), [&](Block block) {
     for (int64_t row = block.begin; row < block.end; ++row) {
       int64_t count = 0;
       split(texts[row], [&](std::string_view /*piece*/) { ++count; });
@@ -34,7 +34,7 @@ void SplitRows(Context& context, const Split& split) {
   const auto indices = context.Allocate<int64_t>(0, {starts.back(), 2});
   const auto pieces = context.Allocate<std::string_view>(1, {starts.back()});
   std::ranges::copy(std::array{rows, widest}, context.Allocate<int64_t>(2, {2}).begin());
-  context.ForEachBlock(rows, Context::BlockSize(kCost), [&](Block block) {
+  context.ForEachBlock(rows, Context::BlockSize(kSplitCost), [&](Block block) {
     for (int64_t row = block.begin; row < block.end; ++row) {
       const int64_t first = starts[row];
       int64_t next = first;
@@ -134,7 +134,7 @@ void RegisterSplits(Registry& registry) {
       .inputs = "input: string, delimiter: string",
       .outputs = "indices: int64, values: string, shape: int64",
       .attrs = "skip_empty: bool = true",
-      .cost = kCost,
+      .cost = kSplitCost,
       .shape = SplitShape,
       .kernel = MakeSplit,
   });
@@ -144,7 +144,7 @@ void RegisterSplits(Registry& registry) {
       .inputs = "input: string, sep: string",
       .outputs = "indices: int64, values: string, shape: int64",
       .attrs = "maxsplit: int = -1",
-      .cost = kCost,
+      .cost = kSplitCost,
       .shape = SplitShape,
       .kernel = MakeSplitV2,
   });

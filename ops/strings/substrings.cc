@@ -11,13 +11,13 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 4;
+constexpr double kSubstringCost = 4;
 
 bool CountsBytes(const NodeInfo& node) { return node.attr<std::string>("unit") == "BYTE"; }
 
 Kernel MakeLength(const NodeInfo& node) {
   return [in_bytes = CountsBytes(node)](Context& context) {
-    MapStrings(context, kCost, [&](std::string_view text) {
+    MapStrings(context, kSubstringCost, [&](std::string_view text) {
       const int64_t continuations = in_bytes ? 0 : std::ranges::count_if(text, IsContinuation);
       return static_cast<int32_t>(std::ssize(text) - continuations);
     });
@@ -25,7 +25,7 @@ Kernel MakeLength(const NodeInfo& node) {
 }
 
 void StringStrip(Context& context) {
-  MapStrings(context, kCost, [](std::string_view text) { return Strip(text); });
+  MapStrings(context, kSubstringCost, [](std::string_view text) { return Strip(text); });
 }
 
 [[noreturn]] void FailPosition(int64_t position, std::string_view text) {
@@ -80,7 +80,7 @@ Kernel MakeSubstr(const NodeInfo& node) {
             range(texts[offsets[0] + (broadcast.advances(0) ? i : 0)], positions[r], lengths[r]);
       }
     };
-    context.ForEachBlock(std::ssize(results), Context::BlockSize(kCost),
+    context.ForEachBlock(std::ssize(results), Context::BlockSize(kSubstringCost),
                          [&](Block block) { broadcast.ForEachRun(block.begin, block.end, cut); });
   };
 }
@@ -98,7 +98,7 @@ void RegisterSubstrings(Registry& registry) {
       .inputs = "input: string",
       .outputs = "output: int32",
       .attrs = "unit: 'BYTE' | 'UTF8_CHAR' = 'BYTE'",
-      .cost = kCost,
+      .cost = kSubstringCost,
       .shape = SameShape,
       .rows = RowsOfFirstInput,
       .kernel = MakeLength,
@@ -108,7 +108,7 @@ void RegisterSubstrings(Registry& registry) {
       .summary = "Removes ASCII white space from both ends of each string.",
       .inputs = "input: string",
       .outputs = "output: string",
-      .cost = kCost,
+      .cost = kSubstringCost,
       .shape = SameShape,
       .rows = RowsOfFirstInput,
       .run = StringStrip,
@@ -120,7 +120,7 @@ void RegisterSubstrings(Registry& registry) {
       .inputs = "input: string, pos: T, len: T",
       .outputs = "output: string",
       .attrs = "T: index, unit: 'BYTE' | 'UTF8_CHAR' = 'BYTE'",
-      .cost = kCost,
+      .cost = kSubstringCost,
       .shape = BroadcastShape,
       .rows = CutsEachRowAlike,
       .kernel = MakeSubstr,

@@ -7,12 +7,12 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 15;
+constexpr double kToNumberCost = 15;
 
 Kernel MakeToNumber(const NodeInfo& node) {
   using Types = Floats::And<int32_t, int64_t, uint32_t, uint64_t>;
   return Dispatch(Types(), node.output(0).dtype, []<typename T>() {
-    return +[](Context& context) { MapStrings(context, kCost, ParseNumber<T>); };
+    return +[](Context& context) { MapStrings(context, kToNumberCost, ParseNumber<T>); };
   });
 }
 
@@ -25,7 +25,7 @@ void RegisterToNumber(Registry& registry) {
       .inputs = "string_tensor: string",
       .outputs = "output: out_type",
       .attrs = "out_type: float32 | float64 | index | uint32 | uint64 = float32",
-      .cost = kCost,
+      .cost = kToNumberCost,
       .shape = SameShape,
       .rows = RowsOfFirstInput,
       .kernel = MakeToNumber,

@@ -8,7 +8,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 20;
+constexpr double kUnicodeCost = 20;
 
 /// What to do about a character that is not valid.
 struct ErrorPolicy {
@@ -82,7 +82,7 @@ Kernel MakeEncode(const NodeInfo& node) {
     const auto splits = CheckedOffsets(context, context.input(1), std::ssize(codes));
     Require(!splits.empty(), "expected at least one row split, got none");
     WriteStrings(
-        context, context.Allocate<std::string_view>(0, {std::ssize(splits) - 1}), kCost,
+        context, context.Allocate<std::string_view>(0, {std::ssize(splits) - 1}), kUnicodeCost,
         [&](int64_t row) { return (splits[row + 1] - splits[row]) * kLongestCharacter; },
         [&](int64_t row, char* out) {
           for (int64_t i = splits[row]; i < splits[row + 1]; ++i)
@@ -103,7 +103,7 @@ void RegisterUnicode(Registry& registry) {
       .attrs = "input_encoding: string, errors: 'strict' | 'replace' | 'ignore' = 'replace', "
                "replacement_char: int = 65533, replace_control_characters: bool = false, "
                "Tsplits: index = int64",
-      .cost = kCost,
+      .cost = kUnicodeCost,
       .shape = VectorShapes,
       .kernel = MakeDecode,
   });

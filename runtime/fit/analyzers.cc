@@ -11,7 +11,7 @@ namespace coppice {
 namespace {
 
 Replacement ExpandIfMapper(Rewriter& rewriter, const NodeInfo& node) {
-  return node.typed().def->has(kMapper) ? Expand(rewriter, node) : std::nullopt;
+  return TypedOf(node).def->has(kMapper) ? Expand(rewriter, node) : std::nullopt;
 }
 
 /// Builds a graph in which some nodes have become several. The last of those takes the place and
@@ -84,7 +84,7 @@ Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits)
         Fail("{} has no output {}", Describe(nodes[input.node]), input.index);
     }
     const std::vector<Output> outputs = rewriter.AddNode(node);
-    if (registry.Find(node.op)->has(kMapper)) {
+    if (FindOp(registry, node.op)->has(kMapper)) {
       for (size_t i = nodes.size(); i < typed.size(); ++i) {
         nodes.push_back(typed[i].node);
         nodes.back().name = splicer.NameWithin(node.name, nodes.back().op);
@@ -118,7 +118,7 @@ std::map<int, int> PassOfAnalyzers(const Graph& graph, const Registry& registry)
       control = std::max(control, for_control[input.node]);
     }
     before = std::max(before, control);
-    if (registry.Find(node.op)->op.accumulator != nullptr) passes[i] = before++;
+    if (FindOp(registry, node.op)->op.accumulator != nullptr) passes[i] = before++;
   }
   return passes;
 }

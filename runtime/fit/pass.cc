@@ -16,7 +16,7 @@ FitPass::FitPass(const Graph& graph, const FitOptions& options, const Registry& 
     : options_(options),
       session_(graph, options.session, registry),
       signature_(session_.graph().FindSignature(options.signature)) {
-  Session::State& state = *session_.state();
+  SessionState& state = *StateOf(session_);
   std::vector<Output> outputs;
   for (const auto& [node, pass] : PassOfAnalyzers(graph, registry)) {
     if (pass == 0) outputs.push_back({node, 0});
@@ -34,7 +34,7 @@ FitPass::FitPass(const Graph& graph, const FitOptions& options, const Registry& 
 }
 
 void FitPass::Read(Dataset& dataset) {
-  Session::State& state = *session_.state();
+  SessionState& state = *StateOf(session_);
   std::vector<SignatureOutput> analyzed;
   std::vector<int> checks;
   for (const Analyzer& analyzer : analyzers_) {
@@ -47,7 +47,7 @@ void FitPass::Read(Dataset& dataset) {
   struct Lane {
     Dataset::Loader loader;
     std::vector<Value> inputs;
-    std::unique_ptr<Runner::Engine> engine;
+    std::unique_ptr<Engine> engine;
     std::span<const Value> analyzed;
   };
   std::vector<Lane> lanes(state.pool->lanes());

@@ -7,7 +7,7 @@ namespace coppice {
 namespace {
 
 bool CanFold(const NodeInfo& node) {
-  const Op& op = node.typed().def->op;
+  const Op& op = TypedOf(node).def->op;
   if (op.run == nullptr && op.kernel == nullptr) return false;
   for (int i = 0; i < node.input_count(); ++i) {
     if (node.constant(i) == nullptr) return false;
@@ -20,7 +20,7 @@ bool CanFold(const NodeInfo& node) {
 }
 
 std::optional<std::vector<Tensor>> Evaluate(const NodeInfo& node) {
-  Planning& planning = *node.program().planning;
+  Planning& planning = *ProgramOf(node).planning;
   const Plan plan = PlanOneNode(node);
   MemoryBudget budget(std::min(planning.limits.max_fold_bytes - planning.bytes_folded,
                                planning.limits.max_run_bytes));

@@ -48,7 +48,7 @@ void Feed(const Rewriter& rewriter, const Graph& graph, Output tensor, Output va
 }  // namespace
 
 Replacement Expand(Rewriter& rewriter, const NodeInfo& node) {
-  const RewriteRule expand = node.typed().def->op.expand;
+  const RewriteRule expand = TypedOf(node).def->op.expand;
   return expand == nullptr ? std::nullopt : expand(rewriter, node);
 }
 
@@ -99,7 +99,7 @@ Lowered Lower(Planning& planning, const Graph& graph, std::span<const SignatureI
 }
 
 Program LowerFunction(const NodeInfo& caller, const FunctionName& name, int first_argument) {
-  Planning& planning = *caller.program().planning;
+  Planning& planning = *ProgramOf(caller).planning;
   Rewriter rewriter(planning, kExpandOnly);
   std::vector<Output> arguments;
   for (int i = first_argument; i < caller.input_count(); ++i) {

@@ -5,7 +5,7 @@
 namespace coppice {
 
 Replacement Fuse(Rewriter& rewriter, const NodeInfo& node) {
-  for (const RewriteRule fusion : rewriter.planning().registry.Fusions(node.op())) {
+  for (const RewriteRule fusion : FusionsOf(rewriter.planning().registry, node.op())) {
     if (Replacement replacement = fusion(rewriter, node)) return replacement;
   }
   return std::nullopt;

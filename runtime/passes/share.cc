@@ -68,7 +68,7 @@ bool Same(const TypedNode& a, const TypedNode& b) {
 // It must be the last rule, as it notes the position that an unshared node is about to get.
 Replacement Share(Rewriter& rewriter, const NodeInfo& node) {
   if (IsStateful(node)) return std::nullopt;
-  const TypedNode& typed = node.typed();
+  const TypedNode& typed = TypedOf(node);
   size_t hash = 0;
   if (typed.constant != nullptr) {
     Hasher hasher;

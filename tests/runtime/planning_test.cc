@@ -29,7 +29,7 @@ TEST(Passes, FoldConstantsUpToTheLimit) {
   const Graph& graph = draft.Giving(draft.Add("Sum", {draft.Add("Range", {0, 1000, 1}), 0}));
   EXPECT_EQ(PlannedOps(graph), Ops{});
   const Session frugal(graph, {.limits = {.max_fold_bytes = 1000}});
-  EXPECT_EQ(frugal.state()->FindEntry(frugal.graph().FindSignature(), {})->plan.steps.size(), 2);
+  EXPECT_EQ(StateOf(frugal)->FindEntry(frugal.graph().FindSignature(), {})->plan.steps.size(), 2);
   for (const Session& session : {Session(graph), frugal})
     EXPECT_EQ(session.Run("", {}).at("y").tensor, Tensor::Scalar(499'500));
 }
@@ -84,7 +84,7 @@ TEST(ControlInputs, GuardAWriteInAnyOrderOfSteps) {
       draft.scope.After(check.node)
           .AddNode("AssignAddVariableOp", {{Variable(draft, Tensor::Scalar(0)), 1}})};
   const Session session(draft.Giving(draft.After(write, x)));
-  const Plan& plan = session.state()->FindEntry(session.graph().FindSignature(), {})->plan;
+  const Plan& plan = StateOf(session)->FindEntry(session.graph().FindSignature(), {})->plan;
   ASSERT_EQ(plan.steps.size(), 2);
   EXPECT_EQ(plan.details[1].predecessors, std::vector{0});
 }
@@ -94,7 +94,7 @@ TEST(Buffers, ALongChainNeedsTwo) {
   Output value = draft.Fed("x");
   for (int i = 0; i < 20'000; ++i) value = draft.Add("Cumsum", {value, 0});
   const Session session(draft.Giving(value));
-  const Plan& plan = session.state()->FindEntry(session.graph().FindSignature(), {})->plan;
+  const Plan& plan = StateOf(session)->FindEntry(session.graph().FindSignature(), {})->plan;
   EXPECT_EQ(plan.steps.size(), 20'000);
   EXPECT_EQ(plan.in_order.count, 2);
   EXPECT_EQ(plan.any_order.count, 2);

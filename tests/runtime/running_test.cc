@@ -155,6 +155,27 @@ TEST_F(Running, TheSessionOutlastsTheMemoryLimit) {
   }
 }
 
+TEST_F(Running, TheSessionOutlastsAnyAllocationThatFails) {
+  const Graph graph = Model(2);
+  const NamedValues inputs = {{"x", Repeated("5", 3)}};
+  std::optional<Session> session;
+  const std::function<void()> first_request = [&] { session->Run("", inputs); };
+  session.emplace(graph, SessionOptions{.threads = 1});
+  const int64_t count = CountAllocations(first_request);
+  int refused = 0;
+  for (int64_t number = 0; number < count; ++number) {
+    session.emplace(graph, SessionOptions{.threads = 1});
+    try {
+      FailAllocation(number, first_request);
+    } catch (const Error& error) {
+      EXPECT_EQ(error.code(), ErrorCode::kLimit) << error.what();
+      ++refused;
+    }
+    ASSERT_EQ(Answer(*session, Repeated("5", 3)), Repeated("15", 3)) << number;
+  }
+  EXPECT_GT(refused, count / 2);
+}
+
 /// Counts up to x.
 Graph Loop() {
   Draft draft;

@@ -7,10 +7,11 @@
 namespace {
 
 std::atomic<int64_t> allocations = 0;
+std::atomic<int64_t> failing_allocation = -1;
 
 void* TryAllocate(size_t size, std::align_val_t alignment = std::align_val_t{
                                    alignof(std::max_align_t)}) noexcept {
-  allocations.fetch_add(1, std::memory_order_relaxed);
+  if (allocations.fetch_add(1, std::memory_order_relaxed) == failing_allocation) return nullptr;
   void* data = nullptr;
   return posix_memalign(&data, std::max(static_cast<size_t>(alignment), sizeof(void*)), size) == 0
              ? data
@@ -38,4 +39,15 @@ int64_t coppice::CountAllocations(const std::function<void()>& work) {
   const int64_t before = allocations;
   work();
   return allocations - before;
+}
+
+void coppice::FailAllocation(int64_t number, const std::function<void()>& work) {
+  failing_allocation = allocations + number;
+  try {
+    work();
+  } catch (...) {
+    failing_allocation = -1;
+    throw;
+  }
+  failing_allocation = -1;
 }

@@ -78,7 +78,7 @@ NamedValues RunBothWays(const Graph& graph, const NamedValues& inputs) {
 
 std::vector<std::string> PlannedOps(const Graph& graph) {
   const Session session(graph);
-  const auto entry = session.state()->FindEntry(session.graph().FindSignature(), {});
+  const auto entry = StateOf(session)->FindEntry(session.graph().FindSignature(), {});
   std::vector<std::string> ops;
   for (const StepDetails& step : entry->plan.details) ops.emplace_back(step.op);
   return ops;

@@ -40,6 +40,9 @@ void ForEachSimdTarget(const std::function<void()>& work);
 /// How many times `work` calls `operator new`, on any thread.
 int64_t CountAllocations(const std::function<void()>& work);
 
+/// Calls `work`, and has one of its allocations fail. The first is number 0.
+void FailAllocation(int64_t number, const std::function<void()>& work);
+
 /// A file of the project, from its root.
 std::string SourcePath(std::string_view path);
 

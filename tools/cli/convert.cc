@@ -38,7 +38,7 @@ void KeepOutputs(Graph& graph, const std::vector<std::string>& names) {
 }
 
 /// The signatures that are named go with the sources in order, or a single one with the last.
-Graph Join(const Flags& flags) {
+Graph JoinSources(const Flags& flags) {
   const std::vector<std::string>& names = flags.import.signatures;
   if (names.size() > 1 && names.size() != flags.graphs.size())
     throw UsageError("name one signature, or one for each source");
@@ -77,7 +77,7 @@ void WriteGraph(const Graph& graph, const std::string& path) {
 }
 
 int Convert(const Flags& flags) {
-  Graph graph = flags.graphs.size() == 1 ? OpenGraph(flags) : Join(flags);
+  Graph graph = flags.graphs.size() == 1 ? OpenGraph(flags) : JoinSources(flags);
   if (!flags.fetch.empty()) KeepOutputs(graph, flags.fetch);
   for (const std::string& entry : flags.metadata) {
     const size_t equals = entry.find('=');

@@ -28,7 +28,7 @@ std::string ExplainRow(const Flags& flags, const Session& session, const Signatu
   const Explanation explanation(session, signature, lineage);
   InputFile file(flags.inputs[0], flags.read);
   file.Start(session, signature,
-             session.state()->FindEntry(signature, explanation.fetches())->inputs);
+             StateOf(session)->FindEntry(signature, explanation.fetches())->inputs);
   int64_t rows_before = 0;
   while (const RowReader::Loader load = file.Next()) {
     Batch batch = load();

@@ -14,7 +14,7 @@ int Ops(const Flags& flags) {
     Print(flags.json
               ? "[" + Join(ops, ",\n", [](const OpDef* def) { return DescribeOpAsJson(*def); }) +
                     "]\n"
-              : ListOps(AllOps()));
+              : DescribeOps(AllOps()));
     return 0;
   }
   std::vector<std::string_view> similar;

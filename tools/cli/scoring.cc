@@ -20,18 +20,18 @@ Scoring::Scoring(const Session& session, const std::string& signature,
     outputs = {"prediction"};
     if (gives("label")) outputs.insert(outputs.begin(), "label");
   }
-  entry_ = session.state()->FindEntry(signature_, outputs);
+  entry_ = StateOf(session)->FindEntry(signature_, outputs);
   file_.Start(session, signature_, entry_->inputs);
 }
 
 void Scoring::RequireIndependentRows() {
-  Session::State& state = *session_.state();
+  SessionState& state = *StateOf(session_);
   // A trial would change the state.
   if (entry_->plan.by_row || state.has_mutable_state || file_.reader().tensors() != nullptr) return;
   ahead_ = {file_.Next(), file_.Next()};
   if (ahead_.back() == nullptr) return;
   const Batch batch = ahead_.front()();
-  const std::unique_ptr<Runner::Engine> engine = state.MakeEngine(entry_);
+  const std::unique_ptr<Engine> engine = state.MakeEngine(entry_);
   const std::optional<size_t> output = FindDependentOutput(
       At(file_.name(), [&] { return OrderInputs(signature_, entry_->inputs, batch.values); }),
       batch.rows.value(), [&](std::span<const Value> inputs) { return engine->Run(inputs, {}); });
@@ -46,9 +46,9 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
   struct Lane {
     RowReader::Loader load;
     Batch batch;
-    std::unique_ptr<Runner::Engine> engine;
+    std::unique_ptr<Engine> engine;
   };
-  Session::State& state = *session_.state();
+  SessionState& state = *StateOf(session_);
   std::vector<Lane> in_flight(lanes());
   const auto parse = [&](int lane) {
     in_flight[lane].batch = {};

@@ -23,7 +23,7 @@ class Scoring {
   const Signature& signature() const { return signature_; }
   const Entry& entry() const { return *entry_; }
   InputFile& file() { return file_; }
-  int lanes() const { return session_.state()->pool->lanes(); }
+  int lanes() const { return StateOf(session_)->pool->lanes(); }
 
   /// Throws if the file has several batches, and a trial on the first shows that a row's outputs
   /// depend on the other rows of its batch. Call it before `Stream`.

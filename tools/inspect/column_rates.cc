@@ -35,7 +35,7 @@ ColumnRates::ColumnRates(const Session& session, const Lineage& lineage) {
   }
   // As in a run, the file may lack the inputs that no output needs.
   const Signature& signature = lineage.signature();
-  const std::vector<SignatureInput> needed = session.state()->FindEntry(signature, {})->inputs;
+  const std::vector<SignatureInput> needed = StateOf(session)->FindEntry(signature, {})->inputs;
   const auto is_unneeded = [&](const std::string& name) {
     return std::ranges::count(signature.inputs, name, &SignatureInput::name) >
            std::ranges::count(needed, name, &SignatureInput::name);

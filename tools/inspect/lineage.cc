@@ -72,7 +72,7 @@ std::optional<int> Lineage::Ancestor(Output tensor,
 
 std::optional<Tensor> Lineage::Constant(Output tensor) const {
   try {
-    Planning planning = session_.state()->MakePlanning(true);
+    Planning planning = StateOf(session_)->MakePlanning(true);
     const Program program = Optimize(Lower(planning, session_.graph(), {}, {&tensor, 1}).program);
     const Tensor* value = program.nodes[program.results[0].node].constant;
     return value != nullptr ? std::optional(*value) : std::nullopt;

@@ -21,12 +21,12 @@ std::string TypeText(const ArgDef& arg) {
 }  // namespace
 
 std::vector<const OpDef*> OpsByFamily(const Registry& registry) {
-  std::vector<const OpDef*> ops = registry.All();
+  std::vector<const OpDef*> ops = ListOps(registry);
   std::ranges::sort(ops, {}, [](const OpDef* def) { return std::tie(def->family, def->op.name); });
   return ops;
 }
 
-std::string ListOps(const Registry& registry) {
+std::string DescribeOps(const Registry& registry) {
   std::string text;
   std::string_view family;
   for (const OpDef* def : OpsByFamily(registry)) {

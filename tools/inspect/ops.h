@@ -7,7 +7,7 @@
 namespace coppice {
 
 /// A line for each op, by family.
-std::string ListOps(const Registry& registry);
+std::string DescribeOps(const Registry& registry);
 std::string DescribeOp(const OpDef& def);
 std::string DescribeOpAsJson(const OpDef& def);
 

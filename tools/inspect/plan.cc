@@ -9,7 +9,7 @@ namespace coppice {
 std::string DescribePlan(const Session& session, const std::string& signature,
                          const std::vector<std::string>& outputs) {
   const Signature& chosen = session.graph().FindSignature(signature);
-  const std::shared_ptr<const Entry> entry = session.state()->FindEntry(chosen, outputs);
+  const std::shared_ptr<const Entry> entry = StateOf(session)->FindEntry(chosen, outputs);
   const Plan& plan = entry->plan;
   const auto slot_name = [&](int slot) {
     return plan.is_constant[slot] ? "const" + ToString(plan.shapes[slot])

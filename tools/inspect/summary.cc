@@ -17,7 +17,7 @@ Summary::SignatureSummary SummarizeSignature(const Session& session, const Signa
   Summary::SignatureSummary summary{signature.name, signature.variant_of, {}, {}};
   for (const SignatureInput& input : signature.inputs)
     summary.inputs.push_back({input.name, input.type});
-  Planning planning = session.state()->MakePlanning(true);
+  Planning planning = StateOf(session)->MakePlanning(true);
   Lowered lowered =
       Lower(planning, session.graph(), signature.inputs, TensorsOf(signature.outputs));
   // Folding finds shapes that the rules alone do not.
@@ -103,7 +103,7 @@ std::vector<std::vector<ValueType>> InferTypes(const Session& session) {
                                                                           : Expand(rewriter, node);
       },
       Fold};
-  Planning planning = session.state()->MakePlanning(true);
+  Planning planning = StateOf(session)->MakePlanning(true);
   Rewriter rewriter(planning, kRules);
   std::vector<std::vector<Output>> added(nodes.size());
   std::vector<std::vector<ValueType>> types(nodes.size());

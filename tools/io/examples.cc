@@ -90,7 +90,7 @@ std::vector<ExampleFeature> FindExampleFeatures(const Session& session,
   std::vector<ExampleFeature> features;
   if (signature.inputs.size() != 1 || signature.inputs[0].type.dtype != DType::kString)
     return features;
-  Planning planning = session.state()->MakePlanning(true);
+  Planning planning = StateOf(session)->MakePlanning(true);
   const Program program = Optimize(
       Lower(planning, session.graph(), signature.inputs, TensorsOf(signature.outputs)).program);
   const std::vector<bool> live = program.LiveNodes();

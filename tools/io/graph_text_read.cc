@@ -153,7 +153,7 @@ class NodeList {
     node.op = ReadString(Member(json, "op"));
     node.inputs = Outputs(json, "inputs");
     node.control_inputs = Positions(json, "control_inputs");
-    const OpDef* def = registry.Find(node.op);
+    const OpDef* def = FindOp(registry, node.op);
     ForEachMember(json, "attrs", [&](const std::string& name, const Json& value) {
       node.attrs.emplace(name,
                          ReadAttribute(value, def != nullptr ? def->FindAttr(name) : nullptr));

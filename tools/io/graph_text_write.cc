@@ -138,7 +138,7 @@ class NodeWriter {
     if (!node.control_inputs.empty())
       line += ", " + Member("control_inputs", List(node.control_inputs));
     if (node.attrs.empty()) return line + "}";
-    const OpDef* def = registry_.Find(node.op);
+    const OpDef* def = FindOp(registry_, node.op);
     const auto format = [&](const Attributes::value_type& attribute) {
       const auto& [name, value] = attribute;
       const AttrDef* declared = def != nullptr ? def->FindAttr(name) : nullptr;

@@ -98,7 +98,7 @@ py::dict Run(const Session& session, const Table& table, const std::string& sign
                              1e6 * std::min(kLongest, std::max(0.0, *timeout))));
     const Signature& chosen =
         table.ChooseSignature(session.graph(), session.graph().FindSignature(signature));
-    entry = session.state()->FindEntry(chosen, outputs);
+    entry = StateOf(session)->FindEntry(chosen, outputs);
     results = session.Run(chosen.name, table.Whole(entry->inputs), outputs, options);
   }
   py::dict named;
@@ -166,7 +166,7 @@ void DefineGraph(py::module_& module) {
       },
       WithoutGil());
   module.def("describe_op", [](const std::string& name) {
-    const OpDef* def = AllOps().Find(name);
+    const OpDef* def = FindOp(AllOps(), name);
     return def == nullptr || def->has(kFused) ? std::nullopt
                                               : std::optional(DescribeOpAsJson(*def));
   });

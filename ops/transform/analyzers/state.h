@@ -15,8 +15,6 @@ std::unique_ptr<Accumulator> Make(const NodeInfo& node) {
   return std::make_unique<T>(node);
 }
 
-inline const Limits& LimitsOf(const NodeInfo& node) { return node.program().planning->limits; }
-
 /// Call it before an accumulator grows to `count` items of `item_size` bytes.
 inline void CheckStateSize(int64_t count, size_t item_size, const Limits& limits) {
   if (count > limits.max_run_bytes / static_cast<int64_t>(item_size))

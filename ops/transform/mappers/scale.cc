@@ -142,7 +142,7 @@ void RegisterScaling(Registry& registry) {
       },
       "tft.scale_to_0_1_per_key",
       "Maps the range of each key's values onto 0 to 1, by a sigmoid if it has none.");
-  registry.AddFusion("SelectV2", DropUnusedSigmoid);
+  AddFusion(registry, "SelectV2", DropUnusedSigmoid);
 }
 
 }  // namespace coppice::transform

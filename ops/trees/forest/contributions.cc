@@ -26,18 +26,18 @@ double Share(const FlatForest& forest, const FlatTree& tree, int32_t split, int3
   return whole > 0 ? forest.cover(tree, child) / whole : 0.5;
 }
 
-/// What the splits on one feature let through, from the root to some node.
-struct Passage {
-  double Factor(double t) const { return cover * (1 - t) + row * t; }
-
-  double cover = 1;
-  double row = 1;
-};
-
 }  // namespace
 
 /// One worker's state.
 class Contributions::Walk {
+  /// What the splits on one feature let through, from the root to some node.
+  struct Passage {
+    double Factor(double t) const { return cover * (1 - t) + row * t; }
+
+    double cover = 1;
+    double row = 1;
+  };
+
  public:
   Walk(const Contributions& owner, const RunContext& context)
       : owner_(owner),

@@ -39,7 +39,7 @@ bool IsLastAxis(const NodeInfo& node, const Shape& shape) {
 /// Goes back through the nodes that only move a column's elements and cannot fail.
 Column SkipMoves(const Rewriter& rewriter, Column column) {
   for (;;) {
-    column.tensor = SkipViews(rewriter.Producer(column.tensor).program(), column.tensor);
+    column.tensor = SkipViews(ProgramOf(rewriter.Producer(column.tensor)), column.tensor);
     const auto unpack = rewriter.Producer(column.tensor, "Unpack");
     if (!unpack) return column;
     const Shape& packed = unpack->input(0).shape;
@@ -206,7 +206,7 @@ Replacement FuseEnsemble(Rewriter& rewriter, const NodeInfo& node) {
 }  // namespace
 
 void RegisterEnsembleFusion(Registry& registry) {
-  registry.AddFusion("BoostedTreesPredict", FuseEnsemble);
+  AddFusion(registry, "BoostedTreesPredict", FuseEnsemble);
 }
 
 }  // namespace coppice::forests

@@ -106,7 +106,7 @@ std::vector<Column> JoinedColumns(const Rewriter& rewriter, Output matrix) {
   const ValueType& joined = rewriter.type(matrix);
   // Joining by row rules out axis 0, and parts whose rows are not their first dimension.
   const bool is_join = join.op() == "Pack" || join.op() == "ConcatV2" || join.op() == "JoinRows";
-  if (!is_join || !join.typed().by_row || joined.shape.rank() != 2) return {};
+  if (!is_join || !TypedOf(join).by_row || joined.shape.rank() != 2) return {};
   std::vector<Column> columns;
   for (int i = 0; i < join.input_count() - (join.op() == "ConcatV2" ? 1 : 0); ++i) {
     constexpr int64_t kWidest = 16;
@@ -165,7 +165,7 @@ void RegisterSavedOps(Registry& registry) {
       .rows = RowsOfFirstInput,
       .kernel = MakeContributions,
   });
-  registry.AddFusion("ForestMargin", ReadColumnsInPlace);
+  AddFusion(registry, "ForestMargin", ReadColumnsInPlace);
 }
 
 }  // namespace coppice::forests

@@ -7,7 +7,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 2;
+constexpr double kSplitsCost = 2;
 
 /// The one shape of the `count` summaries that follow `node_id_range`.
 const Shape& SummaryShape(const Context& context, int64_t count, int rank) {
@@ -149,7 +149,7 @@ void RegisterBestSplits(Registry& registry) {
                  "left_node_contribs_list: num_features * float32, "
                  "right_node_contribs_list: num_features * float32",
       .attrs = "max_splits: int >= 1, num_features: int >= 1",
-      .cost = kCost,
+      .cost = kSplitsCost,
       .shape = GainsPerFeatureShape,
       .kernel = MakeGainsPerFeature,
   });
@@ -162,7 +162,7 @@ void RegisterBestSplits(Registry& registry) {
                  "left_node_contribs: float32, right_node_contribs: float32, "
                  "split_with_default_directions: string",
       .attrs = "logits_dimension: int >= 1, split_type: 'inequality' | 'equality' = 'inequality'",
-      .cost = kCost,
+      .cost = kSplitsCost,
       .shape = CandidateList::Shapes,
       .kernel = MakeFeatureSplit,
   });
@@ -176,7 +176,7 @@ void RegisterBestSplits(Registry& registry) {
                  "thresholds: int32, left_node_contribs: float32, right_node_contribs: float32, "
                  "split_with_default_directions: string",
       .attrs = "num_features: int >= 1, logits_dimension: int >= 1",
-      .cost = kCost,
+      .cost = kSplitsCost,
       .shape = CandidateList::Shapes,
       .kernel = MakeFeatureSplitV2,
   });

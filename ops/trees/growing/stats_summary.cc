@@ -8,7 +8,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 0.7;
+constexpr double kStatsCost = 0.7;
 
 /// A chunk's rows take the features in turn. They are enough to pay for bringing a feature's table
 /// into the first-level cache, and few enough to stay in the second.
@@ -76,7 +76,7 @@ void MakeStatsSummary(Context& context, HistogramSize size) {
   // TensorFlow, and the result does not depend on the blocks.
   const int64_t features_per_block =
       std::max(Context::BlockCount(features, context.workers()),
-               Context::BlockSize(kCost * static_cast<double>(rows.rows() + table_size)));
+               Context::BlockSize(kStatsCost * static_cast<double>(rows.rows() + table_size)));
   const int64_t chunk_rows = std::min(kChunkRows, rows.rows());
   const int64_t blocks = Context::BlockCount(features, features_per_block);
   const auto first_cells = context.Scratch<uint32_t>(blocks * chunk_rows);
@@ -123,7 +123,7 @@ void RegisterStatsSummary(Registry& registry) {
                 "bucketized_features_list: num_features * int32",
       .outputs = "stats_summary: float32",
       .attrs = "max_splits: int >= 1, num_buckets: int >= 1, num_features: int >= 1",
-      .cost = kCost,
+      .cost = kStatsCost,
       .shape = StatsSummaryShape,
       .kernel = WithHistogramSize<MakeStatsSummary>,
   });

@@ -8,7 +8,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 3;
+constexpr double kBucketizeCost = 3;
 
 /// False if a boundary is NaN.
 bool IsRising(std::span<const float> boundaries) {
@@ -75,10 +75,11 @@ Kernel MakeBucketize(const NodeInfo& node) {
       // A few values do not pay for looking at every boundary.
       const bool rising =
           known_rising[i] != 0 || (values.size() * 8 > boundaries.size() && IsRising(boundaries));
-      context.ForEachBlock(std::ssize(values), Context::BlockSize(kCost), [&](Block block) {
-        const auto part = values.subspan(block.begin, block.end - block.begin);
-        (rising ? BucketizeRising : BucketizeAny)(boundaries, part, buckets + block.begin);
-      });
+      context.ForEachBlock(
+          std::ssize(values), Context::BlockSize(kBucketizeCost), [&](Block block) {
+            const auto part = values.subspan(block.begin, block.end - block.begin);
+            (rising ? BucketizeRising : BucketizeAny)(boundaries, part, buckets + block.begin);
+          });
     }
   };
 }
@@ -109,7 +110,7 @@ void RegisterBoostedTreesBucketize(Registry& registry) {
       .inputs = "float_values: num_features * float32, bucket_boundaries: num_features * float32",
       .outputs = "buckets: num_features * int32",
       .attrs = "num_features: int >= 0",
-      .cost = kCost,
+      .cost = kBucketizeCost,
       .shape = BucketsShape,
       .rows = RowsOfValues,
       .kernel = MakeBucketize,

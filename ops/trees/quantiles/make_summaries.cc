@@ -8,7 +8,7 @@
 namespace coppice {
 namespace {
 
-constexpr double kCost = 50;
+constexpr double kSummariesCost = 50;
 
 /// Copies the rows of positive weight to the start of `buffer`. One weight serves for all rows.
 std::span<WeightedValue> Weigh(std::span<const float> values, std::span<const float> weights,
@@ -46,7 +46,7 @@ void MakeSummaries(Context& context) {
       return kept.subspan(index * length, std::min(length, std::ssize(kept) - index * length));
     };
     const int64_t runs = Context::BlockCount(std::ssize(kept), length);
-    const int64_t runs_per_block = Context::BlockSize(kCost * static_cast<double>(length));
+    const int64_t runs_per_block = Context::BlockSize(kSummariesCost * static_cast<double>(length));
     context.ForEachBlock(runs, runs_per_block, [&](Block block) {
       for (int64_t i = block.begin; i < block.end; ++i)
         std::ranges::sort(run(i), {}, &WeightedValue::value);
@@ -65,7 +65,7 @@ void RegisterMakeQuantileSummaries(Registry& registry) {
       .inputs = "float_values: num_features * float32, example_weights: float32, epsilon: float32",
       .outputs = "summaries: num_features * float32",
       .attrs = "num_features: int >= 0",
-      .cost = kCost,
+      .cost = kSummariesCost,
       .shape = SummariesShape,
       .run = MakeSummaries,
   });

@@ -71,10 +71,9 @@ class COPPICE_API RunContext {
     return count / block_size + (count % block_size != 0 ? 1 : 0);
   }
 
-  /// For the runtime's own ops.
-  Workspace& workspace() const { return *workspace_; }
-
  private:
+  friend Workspace& WorkspaceOf(const RunContext& context);
+
   void* AllocateScratch(int64_t count, size_t element_size) const;
   void RunBlocks(int64_t count, int64_t block_size, FunctionRef<void(Block)> body) const;
 
@@ -108,10 +107,9 @@ class COPPICE_API Context : public RunContext {
   void Forward(int output, const Tensor& source, const Shape& shape);
   void Forward(int output, const Tensor& source) { Forward(output, source, source.shape()); }
 
-  /// Identifies this node within its plan.
-  int first_slot() const { return first_output_; }
-
  private:
+  friend class Workspace;
+
   const Tensor* slots_;
   std::span<const int> inputs_;
   int first_output_;

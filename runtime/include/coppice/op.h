@@ -47,11 +47,10 @@ class COPPICE_API NodeInfo {
     return attr(name).as<T>();
   }
 
-  /// For the runtime's own ops.
-  const Program& program() const { return *program_; }
-  const TypedNode& typed() const { return *node_; }
-
  private:
+  friend const Program& ProgramOf(const NodeInfo& node);
+  friend const TypedNode& TypedOf(const NodeInfo& node);
+
   const Program* program_;
   const TypedNode* node_;
 };
@@ -110,7 +109,8 @@ struct Op {
   Kernel (*kernel)(const NodeInfo& node) = nullptr;
   /// Or, for an analyzer, what builds its accumulator.
   std::unique_ptr<Accumulator> (*accumulator)(const NodeInfo& node) = nullptr;
-  /// Or, for a macro, what replaces the node. An op with a kernel may replace only some nodes.
+  /// Or, for one of Coppice's own macros, what replaces the node. An op with a kernel may replace
+  /// only some nodes.
   RewriteRule expand = nullptr;
 };
 
@@ -122,17 +122,16 @@ class COPPICE_API Registry {
   /// The family that the ops added from now on are listed under.
   void BeginFamily(std::string_view family) { family_ = family; }
   void Add(const Op& op);
-  /// Adds an optimization that is tried on every node of an op.
-  void AddFusion(std::string_view op, RewriteRule rule);
-
-  /// For the runtime and its tools.
-  const OpDef* Find(std::string_view name) const;
-  std::vector<const OpDef*> All() const;
-  std::span<const RewriteRule> Fusions(std::string_view op) const;
 
  private:
+  friend const OpDef* FindOp(const Registry& registry, std::string_view name);
+  friend std::vector<const OpDef*> ListOps(const Registry& registry);
+  friend void AddFusion(Registry& registry, std::string_view op, RewriteRule rule);
+  friend std::span<const RewriteRule> FusionsOf(const Registry& registry, std::string_view op);
+  class Declaration;
+
   std::string_view family_;
-  std::map<std::string_view, std::shared_ptr<const OpDef>> ops_;
+  std::map<std::string_view, std::shared_ptr<Declaration>> ops_;
   std::map<std::string_view, std::vector<RewriteRule>> fusions_;
 };
 

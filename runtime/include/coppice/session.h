@@ -15,7 +15,9 @@
 
 namespace coppice {
 
+class Engine;
 class ThreadPool;
+struct SessionState;
 
 struct SessionOptions {
   /// The most threads that work on runs at once. 0 means the CPUs that the process may use.
@@ -62,12 +64,10 @@ class COPPICE_API Session {
 
   const Graph& graph() const;
 
-  /// For the runtime and its tools.
-  struct State;
-  const std::shared_ptr<State>& state() const { return state_; }
-
  private:
-  std::shared_ptr<State> state_;
+  friend const std::shared_ptr<SessionState>& StateOf(const Session& session);
+
+  std::shared_ptr<SessionState> state_;
 };
 
 /// Runs one signature many times, for one thread at a time. Once it has seen inputs of a size,
@@ -94,11 +94,8 @@ class COPPICE_API Runner {
   /// bytes of strings, so keep those as long.
   std::span<const Value> Run(std::span<const Value> inputs, const RunOptions& options = {});
 
-  /// For the runtime and its tools.
-  class Engine;
-
  private:
-  std::shared_ptr<Session::State> session_;
+  std::shared_ptr<SessionState> session_;
   std::unique_ptr<Engine> engine_;
 };
 

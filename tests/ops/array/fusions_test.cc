@@ -77,7 +77,7 @@ class Fusions : public testing::Test {
 
   bool IsByRow() const {
     const Session session(Built());
-    return session.state()->FindEntry(session.graph().FindSignature(), {})->plan.by_row;
+    return StateOf(session)->FindEntry(session.graph().FindSignature(), {})->plan.by_row;
   }
 
  private:

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "coppice/scope.h"
+#include "tests/ops/sparse/longs.h"
 #include "tests/support/testing.h"
 
 namespace coppice {
@@ -9,8 +10,6 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 using testing::Not;
-
-Tensor Longs(std::initializer_list<int64_t> values) { return Tensor::Of(values); }
 
 /// Builds the graphs of an Estimator's feature columns.
 class FeatureColumn : public testing::Test {

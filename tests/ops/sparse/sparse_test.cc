@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "tests/ops/sparse/longs.h"
 #include "tests/support/testing.h"
 
 namespace coppice {
@@ -9,7 +10,6 @@ namespace {
 
 constexpr int64_t kHuge = int64_t{1} << 40;
 
-Tensor Longs(std::initializer_list<int64_t> values) { return Tensor::Of(values); }
 Tensor Pairs(std::initializer_list<int64_t> values) {
   return Tensor::Of(values, {std::ssize(values) / 2, 2});
 }

@@ -111,10 +111,10 @@ TEST(Mappers, KeepRowsApartAndAllocateNothingOnceFitted) {
   const NamedValues batch = {{"x", Tensor::Of<float>({1, 2, 3, 5, 8, 13}, {3, 2})},
                              {"key", Tensor::Of({"p", "q", "p"})}};
   const Session session(Fit(graph, Batches{batch}));
-  const auto entry = session.state()->FindEntry(session.graph().FindSignature(), {});
+  const auto entry = StateOf(session)->FindEntry(session.graph().FindSignature(), {});
   EXPECT_TRUE(entry->plan.by_row);
 
-  const auto engine = session.state()->MakeEngine(entry);
+  const auto engine = StateOf(session)->MakeEngine(entry);
   const std::vector<Value> inputs =
       OrderInputs(session.graph().FindSignature(), entry->inputs, batch);
   engine->Run(inputs, {});

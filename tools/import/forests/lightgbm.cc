@@ -70,7 +70,7 @@ std::vector<int32_t> CategorySet(double which, const std::vector<uint32_t>& boun
   return set;
 }
 
-Tree ReadTree(const Section& section) {
+Tree ReadTreeSection(const Section& section) {
   constexpr unsigned kCategorical = 1;
   constexpr unsigned kDefaultLeft = 2;
   enum Missing : uint8_t { kNone, kZero, kNan };
@@ -147,7 +147,7 @@ void ReadObjective(std::string_view text, ForestModel& model) {
   }
 }
 
-Tensor ReadLabels(const Json& list) {
+Tensor ReadPandasLabels(const Json& list) {
   if (std::ranges::all_of(ReadArray(list), &Json::is_number)) return NumberLabels(list);
   return Tensor::Of(ReadList(list, [](const Json& label) {
     return label.is_boolean()  ? (ReadBool(label) ? "True" : "False")
@@ -189,7 +189,7 @@ bool AssignLabels(const Json& lists, const Section& header, std::string_view dec
   const std::optional<std::vector<size_t>> columns = FindLabelColumns(clues, sizes);
   if (!columns) return false;
   for (size_t i = 0; i < columns->size(); ++i)
-    features[(*columns)[i]].labels = ReadLabels(lists[i]);
+    features[(*columns)[i]].labels = ReadPandasLabels(lists[i]);
   return true;
 }
 
@@ -226,7 +226,7 @@ Graph ImportLightgbm(std::string_view text, const ImportOptions& options) {
   if (header.Has("average_output") && rounds > 0) model.link_scale /= static_cast<float>(rounds);
   for (int64_t t = 0; t < rounds * outputs; ++t) {
     forest.trees.push_back(
-        At(fmt::format("tree {}", t), [&] { return ReadTree(sections[t + 1]); }));
+        At(fmt::format("tree {}", t), [&] { return ReadTreeSection(sections[t + 1]); }));
     forest.trees.back().first_output = static_cast<int32_t>(t % outputs);
   }
 

@@ -136,7 +136,7 @@ class MergeRewriter {
     };
     for (const int position : NodesUnder(condition, merge.inputs[side])) {
       Node node = nodes_[position];
-      const OpDef* def = registry_.Find(node.op);
+      const OpDef* def = FindOp(registry_, node.op);
       if (def != nullptr && def->has(kWritesResource) && !writers_.insert(position).second) {
         Fail(ErrorCode::kUnsupported, "{} changes state for more than one result of a conditional",
              Describe(node));

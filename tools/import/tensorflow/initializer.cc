@@ -15,7 +15,7 @@ InitializerBuilder::InitializerBuilder(Graph& graph, std::string folder,
   for (int i = 0; i < std::ssize(reached); ++i) {
     const Node& node = graph.nodes[i];
     names_.Take(node.name);
-    const OpDef* def = AllOps().Find(node.op);
+    const OpDef* def = FindOp(AllOps(), node.op);
     const bool may_write =
         def == nullptr || def->has(kWritesResource) || !FunctionsNamedBy(node).empty();
     if (reached[i] && may_write) writers_.push_back(i);

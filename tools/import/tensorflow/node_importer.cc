@@ -152,7 +152,8 @@ class NodeImporter::Frame {
     if (IsArgument(reference)) return arguments_.at(reference.node);
     const int position = Find(reference.node).position;
     const Node& node = nodes_[position];
-    const int64_t first = FirstOutput(node, importer_.registry_.Find(node.op), reference.argument);
+    const int64_t first =
+        FirstOutput(node, FindOp(importer_.registry_, node.op), reference.argument);
     return {position, static_cast<int>(std::min(first + reference.index, Limits().max_nodes))};
   }
 
@@ -198,7 +199,7 @@ class NodeImporter::Frame {
 
   void ConvertAttributes(const tf::NodeDef& source, Node& node) {
     try {
-      if (const OpDef* def = importer_.registry_.Find(node.op)) {
+      if (const OpDef* def = FindOp(importer_.registry_, node.op)) {
         CopyAttributes(source, *def, node);
       } else {
         CopyPlainAttributes(source, node);
@@ -206,7 +207,7 @@ class NodeImporter::Frame {
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kUnsupported) throw;
       // RestoreV2 lists the types of variables that may never be needed.
-      if (importer_.registry_.Find(node.op) != nullptr)
+      if (FindOp(importer_.registry_, node.op) != nullptr)
         node.op += fmt::format(" with {}", error.what());
       return;
     }

@@ -48,7 +48,7 @@ void CheckSupport(const Graph& graph, const std::vector<std::vector<int>>& initi
   for (size_t s = 0; s < graph.signatures.size(); ++s) {
     bool is_supported = true;
     const auto check = [&](const Node& node) {
-      if (registry.Find(node.op) != nullptr) return;
+      if (FindOp(registry, node.op) != nullptr) return;
       node_using.emplace(node.op, node.name);
       is_supported = false;
     };
