@@ -19,10 +19,18 @@ forbid "a public header includes only public headers" \
 forbid "oneTBB stays behind runtime/parallel" '#include <(oneapi/)?tbb' \
   runtime ops tools bindings ':!runtime/parallel.cc' ':!runtime/include/coppice/arena.h'
 
-# The linker would silently merge the members of two classes of one name.
-twice=$(git grep -hE '^(struct|class|enum class) (COPPICE_API )?\w+( final)?( : | \{)' -- \
-  'runtime/*.h' 'ops/*.h' 'tools/*.h' 'bindings/*.h' ':!ops/include/coppice/ops' |
-  sed -E 's/^(struct|class|enum class) (COPPICE_API )?(\w+).*/\3/' | sort | uniq -d)
+# The linker would silently merge two classes, templates or inline functions of one name.
+headers=('runtime/*.h' 'ops/*.h' 'tools/*.h' 'bindings/c/*.h' ':!ops/include/coppice/ops')
+classes() {
+  git grep -hE '^(struct|class|enum class) (COPPICE_API )?\w+( final)?( : | \{)' -- "${headers[@]}" |
+    sed -E 's/^(struct|class|enum class) (COPPICE_API )?(\w+).*/\3/'
+}
+# A function is known by its name and its first parameter's type.
+functions() {
+  git grep -oP '^(?!using|static_assert|#|/)\w[^(=]* \K\w+\([^,)]*?(?= \w+[,)])' -- "${headers[@]}" |
+    sort -u | cut -d: -f2-
+}
+twice=$({ classes && functions; } | sort | uniq -d)
 if [[ -n $twice ]]; then
   echo "defined in more than one header: $twice" >&2
   status=1

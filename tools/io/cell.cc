@@ -145,15 +145,15 @@ bool LooksLikeNumber(std::string_view cell) {
 }
 
 template <typename T>
-T ParseNumber(std::string_view text) {
+T ParseModelNumber(std::string_view text) {
   const std::optional<T> number = text.empty() ? std::nullopt : Parse<T>(text, {});
   if (!number) Fail("expected a number of type {}, got {}", kDTypeOf<T>, Quote(text));
   return *number;
 }
-template float ParseNumber(std::string_view);
-template double ParseNumber(std::string_view);
-template int32_t ParseNumber(std::string_view);
-template uint32_t ParseNumber(std::string_view);
+template float ParseModelNumber(std::string_view);
+template double ParseModelNumber(std::string_view);
+template int32_t ParseModelNumber(std::string_view);
+template uint32_t ParseModelNumber(std::string_view);
 
 std::string ExplainBadCell(std::string_view cell, const CellFormat& format, DType dtype) {
   if (format.IsMissing(cell, dtype))

@@ -31,7 +31,7 @@ bool LooksLikeNumber(std::string_view cell);
 
 /// A number in a model's file, of type float, double, int32_t or uint32_t.
 template <typename T>
-T ParseNumber(std::string_view text);
+T ParseModelNumber(std::string_view text);
 
 /// Says why `ParseCell` refused a cell, and what might help.
 std::string ExplainBadCell(std::string_view cell, const CellFormat& format, DType dtype);

@@ -30,7 +30,7 @@ class Section {
     return At(key, [&] {
       std::vector<T> numbers;
       for (const std::string_view word : Split(Text(key), ' '))
-        numbers.push_back(ParseNumber<T>(word));
+        numbers.push_back(ParseModelNumber<T>(word));
       Require(count < 0 || std::ssize(numbers) == count, "expected {} values, got {}", count,
               numbers.size());
       return numbers;
@@ -143,7 +143,7 @@ void ReadObjective(std::string_view text, ForestModel& model) {
   for (const std::string_view word : words) {
     if (word == "sqrt") model.link = Link::kSignedSquare;
     if (word.starts_with("sigmoid:"))
-      model.link_scale = ParseNumber<float>(word.substr(word.find(':') + 1));
+      model.link_scale = ParseModelNumber<float>(word.substr(word.find(':') + 1));
   }
 }
 
@@ -163,7 +163,7 @@ ColumnClues ReadClues(std::string_view info) {
   ColumnClues clues{.is_categorical = !is_range, .least_labels = 0};
   for (const std::string_view word :
        Split(is_range ? info.substr(1, info.size() - 2) : info, ':')) {
-    const auto code = ParseNumber<double>(word);
+    const auto code = ParseModelNumber<double>(word);
     if (code < 0 && !is_range) continue;
     const bool is_code = code >= 0 && code < 0x1p31 && code == std::floor(code);
     if (!is_code) return {.is_categorical = !is_range, .least_labels = {}};
@@ -181,7 +181,7 @@ bool AssignLabels(const Json& lists, const Section& header, std::string_view dec
   if (clues.size() != features.size()) return false;
   for (const std::string_view word : Split(declared, ',')) {
     if (word.find_first_not_of("0123456789") != std::string_view::npos) continue;
-    const auto column = ParseNumber<uint32_t>(word);
+    const auto column = ParseModelNumber<uint32_t>(word);
     if (column < clues.size()) clues[column].is_categorical = true;
   }
   const std::vector<int64_t> sizes =

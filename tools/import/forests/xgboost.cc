@@ -16,7 +16,8 @@ namespace {
 template <typename T>
 T Setting(const Json& settings, std::string_view key, T otherwise) {
   const Json* text = FindMember(settings, key);
-  return text == nullptr ? otherwise : At(key, [&] { return ParseNumber<T>(ReadString(*text)); });
+  return text == nullptr ? otherwise
+                         : At(key, [&] { return ParseModelNumber<T>(ReadString(*text)); });
 }
 
 int32_t ReadSmallInt(const Json& json) {
@@ -84,7 +85,7 @@ std::vector<float> BaseMargins(const Json& settings, Link link, int32_t outputs)
   std::erase_if(text, [](char each) { return each == '[' || each == ']'; });
   std::vector<float> base;
   for (const std::string_view number : Split(text, ',')) {
-    const auto score = At("base_score", [&] { return ParseNumber<float>(number); });
+    const auto score = At("base_score", [&] { return ParseModelNumber<float>(number); });
     base.push_back(link == Link::kSigmoid ? -std::log(1 / score - 1)
                    : link == Link::kExp   ? std::log(score)
                                           : score);
