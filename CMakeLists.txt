@@ -5,6 +5,7 @@ project(coppice VERSION 0.1.0 LANGUAGES CXX
 option(COPPICE_BUILD_TOOLS "Build the importers and the coppice command" ${PROJECT_IS_TOP_LEVEL})
 option(COPPICE_BUILD_TESTS "Define the target `tests`, with the examples and benchmarks" OFF)
 option(COPPICE_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+option(COPPICE_COMPILE_BY_FOLDER "Compile the files of each folder as one" ON)
 set(COPPICE_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -24,22 +24,27 @@ file(READ inspect/page/page.html page)
 string(CONFIGURE "${page}" page @ONLY)
 configure_file(inspect/page_template.h.in ${generated}/tools/inspect/page_template.h @ONLY)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc io/*.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS io/*.cc)
+coppice_library(coppice_io ${sources})
+target_link_libraries(coppice_io
+  PUBLIC coppice_ops nlohmann_json::nlohmann_json protobuf::libprotobuf
+  PRIVATE simdjson::simdjson ZLIB::ZLIB PkgConfig::minizip PkgConfig::isal PkgConfig::utf8proc)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc)
 coppice_library(coppice_tools ${sources} ${generated}/${proto}.pb.cc)
 target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
-target_link_libraries(coppice_tools
-  PUBLIC coppice_ops nlohmann_json::nlohmann_json protobuf::libprotobuf
-  PRIVATE simdjson::simdjson ZLIB::ZLIB leveldb::leveldb PkgConfig::minizip PkgConfig::isal
-          PkgConfig::utf8proc)
-# None of this is worth the compiler's full effort.
-file(GLOB_RECURSE cold CONFIGURE_DEPENDS import/*.cc inspect/*.cc io/json.cc io/graph_*.cc cli/main.cc)
-set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+target_link_libraries(coppice_tools PUBLIC coppice_io PRIVATE leveldb::leveldb)
+
+# These are not worth the compiler's full effort.
+target_compile_options(coppice_tools PRIVATE $<$<CONFIG:Release>:-O1>)
+set_property(SOURCE cli/main.cc PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 coppice_program(coppice_command ${sources})
 set_target_properties(coppice_command PROPERTIES OUTPUT_NAME coppice)
 target_compile_definitions(coppice_command PRIVATE COPPICE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(coppice_command PRIVATE coppice_tools coppice_ops coppice_runtime CLI11::CLI11)
+target_link_libraries(coppice_command
+  PRIVATE coppice_tools coppice_io coppice_ops coppice_runtime CLI11::CLI11)
 
 # Loading shared libraries would be most of the time of a short run, so archives come first.
 if(NOT COPPICE_SANITIZE)

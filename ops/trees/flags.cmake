@@ -1,0 +1,5 @@
+# With a sanitizer's checks in their unrolled loops, Clang takes many minutes to optimize these.
+if(COPPICE_SANITIZE)
+  set_source_files_properties(trees/forest/block_kernel.cc trees/forest/lane_kernel.cc
+    PROPERTIES COMPILE_OPTIONS -O0)
+endif()

@@ -1,0 +1,41 @@
+#include <filesystem>
+#include <random>
+
+#include "runtime/files.h"
+#include "runtime/op_def.h"
+#include "tests/fuzz/targets.h"
+#include "tests/support/testing.h"
+
+namespace coppice {
+namespace {
+
+// A file named TARGET-WHAT once made that target crash, hang or throw something else than `Error`.
+TEST(Fuzz, FindingsRunOrAreRefused) {
+  int replayed = 0;
+  for (const auto& file : std::filesystem::directory_iterator(SourcePath("tests/fuzz/findings"))) {
+    const std::string name = file.path().filename();
+    const FuzzTarget& target = FindFuzzTarget(name.substr(0, name.find('-')));
+    EXPECT_NO_THROW(target.Try(ReadFile(file.path(), Limits().max_file_bytes).view())) << name;
+    ++replayed;
+  }
+  EXPECT_GT(replayed, 0);
+}
+
+TEST(Fuzz, SeededRandomNodesOfEveryOpRunOrAreRefused) {
+  constexpr int kNodesPerOp = 20;
+  const std::vector<const OpDef*> ops = ListOps(AllOps());
+  std::mt19937 random(1);
+  size_t accepted = 0;
+  for (const OpDef* def : ops) {
+    for (int i = 0; i < kNodesPerOp; ++i) {
+      std::string bytes = std::string(def->op.name) + ' ';
+      while (bytes.size() < 160) bytes += static_cast<char>(random());
+      accepted += FindFuzzTarget("op").Try(bytes) ? 1 : 0;
+    }
+  }
+  // Otherwise the generator has stopped reaching the kernels.
+  EXPECT_GT(accepted, ops.size() * kNodesPerOp / 10);
+}
+
+}  // namespace
+}  // namespace coppice
