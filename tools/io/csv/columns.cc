@@ -13,7 +13,7 @@
 namespace coppice {
 namespace {
 
-constexpr uint64_t EachByte(uint8_t byte) { return 0x0101010101010101 * byte; }
+constexpr uint64_t EachByte(uint8_t byte) { return 0x0101010101010101U * byte; }
 
 /// Parses a decimal of up to 8 characters after its sign, within one word and with no branch on its
 /// length. Both the digits and the power of ten are exact, so one division rounds correctly.
