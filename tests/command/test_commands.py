@@ -105,6 +105,18 @@ class Running(InFolder):
         self.assertIn("over 344 rows", self.coppice("diff", "whole.cpg", graph, "-i", PENGUINS))
 
 
+class Training(InFolder):
+    def test_amounts_with_units_are_not_taken_as_categories_in_silence(self):
+        rows = "".join(f"{i} mm,${i},B{i % 3},{i % 2}\n" for i in range(40))
+        self.write("rows.csv", "length,price,block,y\n" + rows)
+        line = [BIN / "coppice", "train", "-i", "rows.csv", "--label", "y", "-o", "m.cpg"]
+        line += ["--categorical", "Price"]
+        said = subprocess.run(line, capture_output=True, text=True, cwd=self.folder, check=True)
+        self.assertIn("'length' is taken as categories, since '0 mm'", said.stderr)
+        self.assertNotIn("price", said.stderr)
+        self.assertNotIn("block", said.stderr)
+
+
 class NothingLost(InFolder):
     def assert_untouched(self):
         self.assertEqual([path.name for path in self.folder.iterdir()], ["out"])

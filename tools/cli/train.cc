@@ -101,6 +101,31 @@ NamedValues ReadTable(const std::vector<std::string>& paths, const Flags& flags,
   return table;
 }
 
+/// Whether a text is like "39 mm", "$4.50" or "2024-01-31": it has a digit before any letter.
+bool LeadsWithNumber(std::string_view text) {
+  const auto* first = std::ranges::find_if(text, [](char c) {
+    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+  });
+  return first != text.end() && *first <= '9';
+}
+
+/// Amounts with units make poor categories, and whoever wrote them meant numbers.
+void NoteAmountsTakenAsLabels(const NamedValues& table, const Flags& flags) {
+  for (const auto& [name, value] : table) {
+    const auto names_it = [&column = name](const std::string& flag) {
+      return FindColumn({&column, 1}, flag).has_value();
+    };
+    if (value.tensor.dtype() != DType::kString || std::ranges::any_of(flags.categorical, names_it))
+      continue;
+    const auto cells = value.tensor.values<std::string_view>();
+    if (2 * std::ranges::count_if(cells, LeadsWithNumber) > std::ssize(cells))
+      Say(fmt::format(
+          "the column {} is taken as categories, since {} is not a plain number; name it with "
+          "--categorical if that is right",
+          Quote(name), Quote(*std::ranges::find_if(cells, LeadsWithNumber))));
+  }
+}
+
 std::string Describe(const Metrics& metrics) {
   return metrics.accuracy ? fmt::format("log loss {:.4f}, accuracy {:.2f}%", metrics.loss,
                                         100 * *metrics.accuracy)
@@ -143,6 +168,7 @@ int Train(const Flags& flags) {
   options.session.pool = std::make_shared<ThreadPool>(flags.session.threads);
   std::vector<InputColumn> columns;
   const NamedValues table = ReadTable(flags.inputs, flags, *options.session.pool, columns);
+  NoteAmountsTakenAsLabels(table, flags);
   options.validation = ReadTable(flags.validation, flags, *options.session.pool, columns);
   Require(flags.validation.empty() || !options.validation.empty(),
           "the validation files have no rows");

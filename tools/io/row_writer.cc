@@ -91,6 +91,7 @@ void AppendLine(std::string& out, std::span<const std::string> cells,
     if (i + 1 < cells.size())
       out.append(std::max(widths[i], DisplayWidth(cells[i])) - DisplayWidth(cells[i]) + 2, ' ');
   }
+  out.erase(out.find_last_not_of(' ') + 1);
   out += '\n';
 }
 

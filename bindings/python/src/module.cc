@@ -57,7 +57,8 @@ py::array ArrayOf(const Tensor& tensor) {
   py::array strings = py::module_::import("numpy").attr("empty")(shape, "object");
   auto* next = static_cast<PyObject**>(strings.mutable_data());
   for (const std::string_view text : tensor.values<std::string_view>()) {
-    PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape");
+    const char* bytes = text.data();
+    PyObject* decoded = PyUnicode_DecodeUTF8(bytes, std::ssize(text), "surrogateescape");
     if (decoded == nullptr) throw py::error_already_set();
     Py_XDECREF(std::exchange(*next++, decoded));
   }
@@ -213,6 +214,7 @@ void DefineTrain(py::module_& module) {
     if (validation != nullptr) options.validation = validation->Whole(columns);
     TrainedModel model = Train(table.Whole(columns), options);
     std::vector<std::pair<std::string, double>> importances;
+    importances.reserve(model.importances.size());
     for (const Importance& each : model.importances)
       importances.emplace_back(each.feature, each.share);
     const TrainProgress& result = model.result;
@@ -226,7 +228,7 @@ void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecess
   constexpr std::array<const char*, 5> kCodes = {"invalid", "unsupported", "limit", "cancelled",
                                                  "file"};
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
     const py::object type = py::module_::import("coppice._error").attr("Error");
     const py::object message = py::bytes(error.what()).attr("decode")("utf-8", "replace");

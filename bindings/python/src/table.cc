@@ -36,7 +36,7 @@ Value Column(const LazyBatch& batch, const SignatureInput& input) {
     for (const auto& [name, read] : batch) names.push_back(name);
     Fail("there is no column {}; the data has {}", Quote(input.name), QuoteNames(names));
   }
-  const Value given =
+  Value given =
       At("the column " + Quote(input.name), [&] { return Relayout(found->second(), input.type); });
   if (input.type.dtype == DType::kNone) return given;
   const ReadOptions options;
