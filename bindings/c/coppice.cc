@@ -56,8 +56,8 @@ Tensor Borrow(const coppice_tensor& given, std::vector<std::string_view>& views)
   Require(COPPICE_BOOL <= given.dtype && given.dtype <= COPPICE_STRING, "{} is not a dtype",
           given.dtype);
   Require(given.rank >= 0, "a rank cannot be {}", given.rank);
-  const Tensor tensor = Tensor::Borrow(static_cast<DType>(given.dtype),
-                                       Shape(Array(given.shape, given.rank, "shape")), given.data);
+  Tensor tensor = Tensor::Borrow(static_cast<DType>(given.dtype),
+                                 Shape(Array(given.shape, given.rank, "shape")), given.data);
   const auto strings = Array(static_cast<const coppice_string*>(given.data), tensor.size(), "data");
   if (tensor.dtype() != DType::kString) return tensor;
   views.resize(strings.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -18,7 +19,7 @@ struct EqualBins {
 
   template <typename T>
   int32_t Of(T value) const {
-    Require(value == value, "the values must not hold NaN");
+    Require(!std::isnan(value), "the values must not hold NaN");
     double offset = std::min(std::max(static_cast<double>(value), low), high) - low;
     // TensorFlow 2.8 subtracts floats as floats, which moves about one value in a million across an
     // edge. Later versions subtract doubles, and that is followed where a float would overflow.
