@@ -72,9 +72,10 @@ class RowBytes {
     rows[1] = NoRows();
 #pragma GCC unroll 4
     for (int bit = 0; bit < 4; ++bit) {
+      const int known = 1 << bit;
 #pragma GCC unroll 8
-      for (int n = 1; n <= 1 << bit; ++n) {
-        rows[(1 << bit) + n] = hn::And(bits[bit], rows[n]);
+      for (int n = 1; n <= known; ++n) {
+        rows[known + n] = hn::And(bits[bit], rows[n]);
         rows[n] = hn::Or(bits[bit], rows[n]);
       }
     }
