@@ -20,11 +20,11 @@ void TuneHeap() {
   constexpr uintptr_t kEarlyBytes = 4 * kHugePage;
   constexpr size_t kMoreThanIsFree = 128 << 10;
   mallopt(M_TOP_PAD, kEarlyBytes + kHugePage);
-  static void* volatile skipped = std::malloc(kMoreThanIsFree);
-  char* next = static_cast<char*>(skipped) + kMoreThanIsFree;
+  static void* volatile first = std::malloc(kMoreThanIsFree);
+  char* next = static_cast<char*>(first) + kMoreThanIsFree;
   const uintptr_t gap = -reinterpret_cast<uintptr_t>(next) % kHugePage;
   madvise(next + gap, kEarlyBytes, MADV_HUGEPAGE);
-  skipped = std::malloc(gap);
+  [[maybe_unused]] static void* volatile skipped = std::malloc(gap);
 }
 
 }  // namespace coppice::cli
