@@ -26,6 +26,12 @@ class InFolder(unittest.TestCase):
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stderr if status else done.stdout
 
+    def warnings(self, *arguments: object) -> str:
+        """Returns the messages of a command that succeeds."""
+        line = [BIN / "coppice", *map(str, arguments)]
+        done = subprocess.run(line, capture_output=True, text=True, cwd=self.folder, check=True)
+        return done.stderr
+
     def write(self, name: str, text: str) -> Path:
         (self.folder / name).write_text(text)
         return self.folder / name

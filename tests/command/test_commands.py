@@ -60,6 +60,15 @@ class Running(InFolder):
         self.assertEqual([row[0] for row in table(scores)], ["sex", "male", "female"])
         self.assertEqual(table((self.folder / "r.csv").read_text())[1][0], "3")
 
+    def test_a_word_in_another_letter_case_gets_a_warning(self):
+        self.assertEqual(self.warnings("run", MODEL, "-i", PENGUINS), "")
+        for word in ("Female", "female "):
+            self.write("rows.csv", "\n".join([HEADER, ROWS[0], ROWS[1].replace("female", word)]))
+            self.assertRegex(
+                self.warnings("run", MODEL, "-i", "rows.csv"),
+                f"rows.csv: column 'sex': '{word}' .* has 'female'",
+            )
+
     def test_many_batches_come_out_in_order_for_any_threads(self):
         self.write("many.csv", "\n".join([HEADER, *ROWS * 100]))
         once = self.coppice(
@@ -109,12 +118,12 @@ class Training(InFolder):
     def test_amounts_with_units_are_not_taken_as_categories_in_silence(self):
         rows = "".join(f"{i} mm,${i},B{i % 3},{i % 2}\n" for i in range(40))
         self.write("rows.csv", "length,price,block,y\n" + rows)
-        line = [BIN / "coppice", "train", "-i", "rows.csv", "--label", "y", "-o", "m.cpg"]
-        line += ["--categorical", "Price"]
-        said = subprocess.run(line, capture_output=True, text=True, cwd=self.folder, check=True)
-        self.assertIn("'length' is taken as categories, since '0 mm'", said.stderr)
-        self.assertNotIn("price", said.stderr)
-        self.assertNotIn("block", said.stderr)
+        said = self.warnings(
+            "train", "-i", "rows.csv", "--label", "y", "--categorical", "Price", "-o", "m.cpg"
+        )
+        self.assertIn("'length' is taken as categories, since '0 mm'", said)
+        self.assertNotIn("price", said)
+        self.assertNotIn("block", said)
 
 
 class NothingLost(InFolder):

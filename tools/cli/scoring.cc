@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "runtime/fail.h"
+#include "tools/cli/console.h"
+#include "tools/inspect/near_misses.h"
 #include "tools/io/row_dependence.h"
 
 namespace coppice::cli {
@@ -45,6 +47,7 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
                      const std::function<void(int)>& finish, const RunOptions& options) {
   struct Lane {
     RowReader::Loader load;
+    bool is_first = false;
     Batch batch;
     std::unique_ptr<Engine> engine;
   };
@@ -53,6 +56,10 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
   const auto parse = [&](int lane) {
     in_flight[lane].batch = {};
     in_flight[lane].batch = std::exchange(in_flight[lane].load, nullptr)();
+    if (in_flight[lane].is_first && in_flight[lane].batch.rows) {
+      for (const auto& warning : DescribeNearMisses(session_.graph(), in_flight[lane].batch.values))
+        Say(file_.name() + ": " + warning);
+    }
   };
   const auto run = [&](int index) {
     Lane& lane = in_flight[index];
@@ -61,7 +68,9 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
         file_.name(), [&] { return OrderInputs(signature_, entry_->inputs, lane.batch.values); });
     process(index, lane.batch, lane.engine->Run(inputs, options));
   };
+  bool is_first = true;
   const auto next = [&](int lane) {
+    in_flight[lane].is_first = std::exchange(is_first, false);
     in_flight[lane].load = ahead_.empty() ? file_.Next() : std::move(ahead_.front());
     if (!ahead_.empty()) ahead_.pop_front();
     progress_ = file_.reader().progress();
