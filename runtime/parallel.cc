@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -34,6 +35,49 @@ struct Handover {
 
 }  // namespace
 
+/// An arena on loan from those that the process has made. oneTBB 2021 never frees one that has had
+/// more callers than threads, so a new one for each model would leak at every swap.
+class BorrowedArena {
+ public:
+  explicit BorrowedArena(int threads) {
+    const std::lock_guard lock(Spares().mutex);
+    std::list<Sized>& spares = Spares().arenas;
+    const auto spare = std::ranges::find(spares, threads, &Sized::threads);
+    if (spare == spares.end()) {
+      held_.emplace_back(threads);
+    } else {
+      held_.splice(held_.end(), spares, spare);
+    }
+  }
+  BorrowedArena(const BorrowedArena&) = delete;
+  BorrowedArena& operator=(const BorrowedArena&) = delete;
+  ~BorrowedArena() {
+    const std::lock_guard lock(Spares().mutex);
+    Spares().arenas.splice(Spares().arenas.end(), held_);
+  }
+
+  tbb::task_arena& get() { return held_.front().arena; }
+
+ private:
+  struct Sized {
+    explicit Sized(int threads) : threads(threads), arena(threads) {}
+    int threads;
+    tbb::task_arena arena;
+  };
+  struct Shelf {
+    std::mutex mutex;
+    std::list<Sized> arenas;
+  };
+  static Shelf& Spares() {
+    // Never destroyed, since a host's sessions may be static too.
+    static auto* shelf = new Shelf;
+    return *shelf;
+  }
+
+  /// A list of one, so that giving it back allocates nothing.
+  std::list<Sized> held_;
+};
+
 struct ThreadPool::Arena {
   /// Runs `work` inside the arena, which oneTBB may do on another thread.
   template <typename Work>
@@ -50,7 +94,7 @@ struct ThreadPool::Arena {
 
   int threads = 0;
   std::once_flag sized;
-  std::optional<tbb::task_arena> own;
+  std::optional<BorrowedArena> own;
   tbb::task_arena* arena = nullptr;
 };
 
@@ -75,7 +119,7 @@ int ThreadPool::threads() const {
         tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
     arena_->threads = static_cast<int>(
         std::min<size_t>(most, arena_->threads > 0 ? arena_->threads : AvailableCpus()));
-    arena_->arena = &arena_->own.emplace(arena_->threads);
+    arena_->arena = &arena_->own.emplace(arena_->threads).get();
   });
   return arena_->threads;
 }

@@ -1,4 +1,5 @@
 #include <oneapi/tbb/global_control.h>
+#include <sys/resource.h>
 
 #include <condition_variable>
 #include <cstdlib>
@@ -253,7 +254,13 @@ void Request(const Session& session, int factor, int turn) {
   }
 }
 
-// COPPICE_SOAK_SECONDS makes this run for longer, and on more threads.
+int64_t PeakKilobytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss;
+}
+
+// COPPICE_SOAK_SECONDS makes this run for longer, on more threads, and checks that memory is flat.
 TEST_F(Running, ConcurrentRequestsSurviveFailuresAndModelSwaps) {
   const char* soak = std::getenv("COPPICE_SOAK_SECONDS");
   const auto end = Clock::now() + (soak != nullptr ? seconds(std::atoi(soak)) : milliseconds(300));
@@ -276,11 +283,17 @@ TEST_F(Running, ConcurrentRequestsSurviveFailuresAndModelSwaps) {
       }
     });
   }
+  constexpr int kWarmSwaps = 1000;
+  int64_t warm_kilobytes = 0;
   for (int swaps = 0; Clock::now() < end && !HasFailure(); ++swaps) {
+    if (swaps <= kWarmSwaps) warm_kilobytes = PeakKilobytes();
     std::this_thread::sleep_for(milliseconds(20));
     std::pair<Session, int> next = load(2 + swaps % 7);
     const std::lock_guard lock(mutex);
     std::swap(serving, next);
+  }
+  if (soak != nullptr) {
+    EXPECT_LT(PeakKilobytes() - warm_kilobytes, 8192);
   }
 }
 

@@ -26,6 +26,7 @@ TreeNode LowerSplit(const EnsembleNode& node, FeatureMap feature_of) {
 
 Tree LowerTree(const EnsembleTree& nodes, float weight, int64_t width, FeatureMap feature_of) {
   Tree tree;
+  tree.nodes.reserve(nodes.size());
   int32_t next_child = 1;
   for (const int32_t id : BreadthFirst(nodes)) {
     const EnsembleNode& node = nodes[id];
