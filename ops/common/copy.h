@@ -7,6 +7,12 @@
 
 namespace coppice {
 
+/// Copies a `Piece` at each offset. A loop over them would not be unrolled.
+template <typename Piece>
+inline void CopyPieces(char* out, const char* in, auto... offsets) {
+  (std::memcpy(out + offsets, in + offsets, sizeof(Piece)), ...);
+}
+
 /// Copies `text` to `out` and returns its end. A short text takes no call and few branches.
 inline char* AppendText(char* out, std::string_view text) {
   const size_t size = text.size();
@@ -14,12 +20,11 @@ inline char* AppendText(char* out, std::string_view text) {
   if (size - 4 <= 12) [[likely]] {
     // Four overlapping words cover any size from 4 to 16.
     const size_t inner = size / 8 * 4;
-    for (const size_t offset : {size_t{0}, inner, size - 4 - inner, size - 4})
-      std::memcpy(out + offset, in + offset, 4);
+    CopyPieces<uint32_t>(out, in, 0, inner, size - 4 - inner, size - 4);
   } else if (size > 16) {
     std::memcpy(out, in, size);
   } else if (size > 0) {
-    for (const size_t offset : {size_t{0}, size / 2, size - 1}) out[offset] = in[offset];
+    CopyPieces<char>(out, in, 0, size / 2, size - 1);
   }
   return out + size;
 }
