@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <climits>
 #include <exception>
 #include <list>
 #include <mutex>
@@ -32,6 +33,13 @@ struct Handover {
   void Acquire() {}
 #endif
 };
+
+/// The first call starts oneTBB, which takes longer than a cheap run.
+int MostThreads() {
+  using Control = tbb::global_control;
+  return static_cast<int>(
+      std::min<size_t>(Control::active_value(Control::max_allowed_parallelism), INT_MAX));
+}
 
 }  // namespace
 
@@ -81,7 +89,11 @@ class BorrowedArena {
 struct ThreadPool::Arena {
   /// Runs `work` inside the arena, which oneTBB may do on another thread.
   template <typename Work>
-  void Execute(const Work& work) {
+  void Execute(int width, const Work& work) {
+    std::call_once(made, [&] {
+      // A wider arena would get no more threads, and oneTBB would print a warning.
+      if (arena == nullptr) arena = &own.emplace(std::min(width, MostThreads())).get();
+    });
     Handover call;
     call.Release();
     arena->execute([&] {
@@ -94,6 +106,7 @@ struct ThreadPool::Arena {
 
   int threads = 0;
   std::once_flag sized;
+  std::once_flag made;
   std::optional<BorrowedArena> own;
   tbb::task_arena* arena = nullptr;
 };
@@ -113,13 +126,11 @@ std::shared_ptr<ThreadPool> UseArena(tbb::task_arena& arena) {
 
 int ThreadPool::threads() const {
   std::call_once(arena_->sized, [&] {
-    if (arena_->arena != nullptr || arena_->threads == 1) return;
-    // A wider arena would get no more threads, and oneTBB would print a warning.
-    const auto most =
-        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-    arena_->threads = static_cast<int>(
-        std::min<size_t>(most, arena_->threads > 0 ? arena_->threads : AvailableCpus()));
-    arena_->arena = &arena_->own.emplace(arena_->threads).get();
+    int& threads = arena_->threads;
+    if (arena_->arena != nullptr || threads == 1) return;
+    const int cpus = AvailableCpus();
+    if (threads <= 0) threads = cpus;
+    if (threads > cpus) threads = std::min(threads, MostThreads());
   });
   return arena_->threads;
 }
@@ -154,7 +165,7 @@ void ThreadPool::RunTasks(int first, FunctionRef<void(int, Spawn)> run) const {
       run(task, spawn);
     }
   };
-  arena_->Execute([&] {
+  arena_->Execute(threads(), [&] {
     Tasks tasks{run};
     tasks.Run(first);
     tasks.group.wait();
@@ -211,7 +222,7 @@ void ThreadPool::RunPipeline(FunctionRef<bool(int)> next, std::span<const Stage>
               return lane;
             });
   }
-  arena_->Execute([&] {
+  arena_->Execute(threads(), [&] {
     for (Lane& lane : in_flight) lane.handover.Release();
     tbb::task_group_context context(tbb::task_group_context::isolated);
     tbb::parallel_pipeline(

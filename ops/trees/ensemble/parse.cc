@@ -41,7 +41,13 @@ class Parser {
   void Merge(Reader message, TreeGrowth::PrunedNode& node) {
     MergeFields(message, Field{1, node.new_id}, Field{2, node.logit_change});
   }
-  void Merge(Reader message, EnsembleTree& tree) { MergeFields(message, Field{1, tree}); }
+  void Merge(Reader message, EnsembleTree& tree) {
+    // Nodes are large, so counting them is cheaper than moving them as the list grows.
+    int64_t count = 0;
+    for (Reader ahead = message; ahead.next(1, Wire::length_delimited); ahead.skip()) ++count;
+    tree.reserve(std::min(count, (limit_ - used_) / int64_t{sizeof(EnsembleNode)}));
+    MergeFields(message, Field{1, tree});
+  }
   void Merge(Reader message, EnsembleNode::Metadata& metadata) {
     MergeFields(message, Field{1, metadata.gain}, Field{2, metadata.original_leaf});
   }
