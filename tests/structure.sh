@@ -20,7 +20,7 @@ forbid "oneTBB stays behind runtime/parallel" '#include <(oneapi/)?tbb' \
   runtime ops tools bindings ':!runtime/parallel.cc' ':!runtime/include/coppice/arena.h'
 
 # The linker would silently merge two classes, templates or inline functions of one name.
-headers=('runtime/*.h' 'ops/*.h' 'tools/*.h' 'bindings/c/*.h' ':!ops/include/coppice/ops')
+headers=('runtime/*.h' 'ops/*.h' 'tools/*.h' 'bindings/*.h' ':!ops/include/coppice/ops')
 classes() {
   git grep -hE '^(struct|class|enum class) (COPPICE_API )?\w+( final)?( : | \{)' -- "${headers[@]}" |
     sed -E 's/^(struct|class|enum class) (COPPICE_API )?(\w+).*/\3/'

@@ -31,7 +31,7 @@ class Manual(InFolder):
             )
             self.assertEqual(done.returncode, 0, f"{command}: {done.stderr}")
             # The last digits of a number depend on the processor.
-            for word in re.findall(r"\b[A-Za-z_]{3,}\b", shown):
+            for word in re.findall(r"[A-Za-z_]{3,}", shown):
                 self.assertIn(word, done.stdout + done.stderr, command)
 
     def test_the_workflow(self):

@@ -66,7 +66,7 @@ py::array ArrayOf(const Tensor& tensor) {
 }
 
 /// The table borrows the arrays, which the binding keeps alive.
-void AddArrays(Table& table, const std::map<std::string, Parts>& columns) {
+void AddArrays(BatchedTable& table, const std::map<std::string, Parts>& columns) {
   LazyBatch batch;
   for (const auto& [name, parts] : columns) {
     Value value = TensorOf(parts.second.at(0));
@@ -78,14 +78,14 @@ void AddArrays(Table& table, const std::map<std::string, Parts>& columns) {
   table.Append({batch});
 }
 
-void AddStream(Table& table, const py::capsule& capsule) {
+void AddStream(BatchedTable& table, const py::capsule& capsule) {
   void* stream = PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream");
   if (stream == nullptr) throw py::error_already_set();
   const py::gil_scoped_release released;
   table.Append(ReadArrowStream(stream));
 }
 
-py::dict Run(const Session& session, const Table& table, const std::string& signature,
+py::dict Run(const Session& session, const BatchedTable& table, const std::string& signature,
              const std::vector<std::string>& outputs, std::optional<double> timeout) {
   NamedValues results;
   std::shared_ptr<const Entry> entry;
@@ -177,11 +177,11 @@ void DefineFit(py::module_& module) {
   using States = std::vector<std::string>;
   module.def(
       "fit",
-      [](const Graph& graph, Table& table, const Settings& settings) {
+      [](const Graph& graph, BatchedTable& table, const Settings& settings) {
         return Fit(graph, table, {.session = OptionsFrom(settings)});
       },
       WithoutGil());
-  module.def("fit_shard", [](const Graph& graph, Table& table, const Settings& settings) {
+  module.def("fit_shard", [](const Graph& graph, BatchedTable& table, const Settings& settings) {
     return BytesFrom([&] { return FitShard(graph, table, {.session = OptionsFrom(settings)}); });
   });
   module.def("merge_states", [](const Graph& graph, const States& states) {
@@ -194,7 +194,7 @@ void DefineFit(py::module_& module) {
 }
 
 void DefineTrain(py::module_& module) {
-  module.def("train", [](const Table& table, const Table* validation,
+  module.def("train", [](const BatchedTable& table, const BatchedTable* validation,
                          const std::vector<std::string>& columns, const py::dict& given,
                          const Settings& settings) {
     TrainOptions options{.label = given["label"].cast<std::string>(),
@@ -224,7 +224,7 @@ void DefineTrain(py::module_& module) {
   });
 }
 
-void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+void TranslateError(std::exception_ptr thrown) {
   constexpr std::array<const char*, 5> kCodes = {"invalid", "unsupported", "limit", "cancelled",
                                                  "file"};
   try {
@@ -239,11 +239,11 @@ void TranslateError(std::exception_ptr thrown) {  // NOLINT(performance-unnecess
 void Define(py::module_& module) {
   py::register_local_exception_translator(TranslateError);
   DefineGraph(module);
-  py::class_<Table>(module, "Table")
+  py::class_<BatchedTable>(module, "Table")
       .def(py::init())
       .def("add_arrays", AddArrays, py::keep_alive<1, 2>())
       .def("add_stream", AddStream)
-      .def("names", &Table::names);
+      .def("names", &BatchedTable::names);
   py::class_<Session>(module, "Session")
       .def(py::init([](const Graph& graph, const Settings& settings) {
         const py::gil_scoped_release released;

@@ -87,11 +87,11 @@ Value Join(const std::vector<Value>& parts) {
 
 }  // namespace
 
-void Table::Append(std::vector<LazyBatch> batches) {
+void BatchedTable::Append(std::vector<LazyBatch> batches) {
   std::ranges::move(batches, std::back_inserter(batches_));
 }
 
-std::vector<std::string> Table::names() const {
+std::vector<std::string> BatchedTable::names() const {
   std::vector<std::string> names;
   for (const LazyBatch& first : std::span(batches_).first(std::min<size_t>(1, batches_.size()))) {
     for (const auto& [name, read] : first) names.push_back(name);
@@ -99,7 +99,8 @@ std::vector<std::string> Table::names() const {
   return names;
 }
 
-const Signature& Table::ChooseSignature(const Graph& graph, const Signature& signature) const {
+const Signature& BatchedTable::ChooseSignature(const Graph& graph,
+                                               const Signature& signature) const {
   const Signature* chosen = nullptr;
   for (const Signature& form : graph.signatures) {
     if (batches_.empty() || (&form != &signature && form.variant_of != signature.name)) continue;
@@ -118,7 +119,7 @@ const Signature& Table::ChooseSignature(const Graph& graph, const Signature& sig
   return chosen != nullptr ? *chosen : last != graph.signatures.rend() ? *last : signature;
 }
 
-NamedValues Table::Whole(std::span<const SignatureInput> wanted) const {
+NamedValues BatchedTable::Whole(std::span<const SignatureInput> wanted) const {
   NamedValues whole;
   for (SignatureInput input : wanted) {
     const ValueType type = input.type;
@@ -137,18 +138,18 @@ NamedValues Table::Whole(std::span<const SignatureInput> wanted) const {
   return whole;
 }
 
-NamedValues Table::Whole(const std::vector<std::string>& columns) const {
+NamedValues BatchedTable::Whole(const std::vector<std::string>& columns) const {
   std::vector<SignatureInput> wanted(columns.size());
   for (size_t i = 0; i < columns.size(); ++i) wanted[i].name = columns[i];
   return Whole(wanted);
 }
 
-void Table::Rewind(std::span<const SignatureInput> wanted) {
+void BatchedTable::Rewind(std::span<const SignatureInput> wanted) {
   wanted_.assign(wanted.begin(), wanted.end());
   next_ = 0;
 }
 
-Dataset::Loader Table::Next() {
+Dataset::Loader BatchedTable::Next() {
   if (next_ == batches_.size()) return nullptr;
   return [this, &batch = batches_[next_++]] {
     NamedValues values;

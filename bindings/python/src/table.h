@@ -10,7 +10,7 @@
 namespace coppice::python {
 
 /// Data from Python, in batches. Nothing here needs the GIL.
-class Table : public Dataset {
+class BatchedTable : public Dataset {
  public:
   void Append(std::vector<LazyBatch> batches);
 
