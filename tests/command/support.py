@@ -19,18 +19,22 @@ class InFolder(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def coppice(self, *arguments: object, status: int = 0, stdin: str = "") -> str:
-        """Returns what the command printed, or its message if it is to fail."""
+    def _run(
+        self, arguments: tuple[object, ...], status: int = 0, stdin: str = ""
+    ) -> subprocess.CompletedProcess[str]:
         line = [BIN / "coppice", *map(str, arguments)]
         done = subprocess.run(line, input=stdin, capture_output=True, text=True, cwd=self.folder)
         self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def coppice(self, *arguments: object, status: int = 0, stdin: str = "") -> str:
+        """Returns what the command printed, or its message if it is to fail."""
+        done = self._run(arguments, status, stdin)
         return done.stderr if status else done.stdout
 
     def warnings(self, *arguments: object) -> str:
         """Returns the messages of a command that succeeds."""
-        line = [BIN / "coppice", *map(str, arguments)]
-        done = subprocess.run(line, capture_output=True, text=True, cwd=self.folder, check=True)
-        return done.stderr
+        return self._run(arguments).stderr
 
     def write(self, name: str, text: str) -> Path:
         (self.folder / name).write_text(text)
