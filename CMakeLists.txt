@@ -14,6 +14,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
+include(cmake/archives.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(schema)

@@ -17,7 +17,7 @@ forbid "only the tools may use protobuf" '#include <google/' runtime ops binding
 forbid "a public header includes only public headers" \
   '#include ("(runtime|ops|schema)/|<(Eigen|flatbuffers|fmt|hwy)/)' runtime/include ops/include
 forbid "oneTBB stays behind runtime/parallel" '#include <(oneapi/)?tbb' \
-  runtime ops tools bindings ':!runtime/parallel.cc' ':!runtime/include/coppice/arena.h'
+  runtime ops tools bindings ':!runtime/parallel/parallel.cc' ':!runtime/include/coppice/arena.h'
 
 # The linker would silently merge two classes, templates or inline functions of one name.
 headers=('runtime/*.h' 'ops/*.h' 'tools/*.h' 'bindings/*.h' ':!ops/include/coppice/ops')

@@ -1,3 +1,4 @@
+find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
@@ -24,16 +25,16 @@ file(READ inspect/page/page.html page)
 string(CONFIGURE "${page}" page @ONLY)
 configure_file(inspect/page_template.h.in ${generated}/tools/inspect/page_template.h @ONLY)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS io/*.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS rows/*.cc text/*.cc)
 coppice_library(coppice_io ${sources})
 target_link_libraries(coppice_io
-  PUBLIC coppice_ops nlohmann_json::nlohmann_json protobuf::libprotobuf
-  PRIVATE simdjson::simdjson ZLIB::ZLIB PkgConfig::minizip PkgConfig::isal PkgConfig::utf8proc)
+  PUBLIC coppice_ops nlohmann_json::nlohmann_json
+  PRIVATE absl::strings simdjson::simdjson ZLIB::ZLIB PkgConfig::minizip PkgConfig::isal)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc)
 coppice_library(coppice_tools ${sources} ${generated}/${proto}.pb.cc)
 target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
-target_link_libraries(coppice_tools PUBLIC coppice_io PRIVATE leveldb::leveldb)
+target_link_libraries(coppice_tools PUBLIC coppice_io protobuf::libprotobuf PRIVATE leveldb::leveldb)
 
 # These are not worth the compiler's full effort.
 target_compile_options(coppice_tools PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -46,12 +47,9 @@ target_compile_definitions(coppice_command PRIVATE COPPICE_VERSION="${PROJECT_VE
 target_link_libraries(coppice_command
   PRIVATE coppice_tools coppice_io coppice_ops coppice_runtime CLI11::CLI11)
 
-# Loading shared libraries would be most of the time of a short run, so archives come first.
+# Loading shared libraries would be most of the time of a short run.
 if(NOT COPPICE_SANITIZE)
-  foreach(name protobuf leveldb snappy re2 farmhash utf8proc minizip z)
-    find_library(COPPICE_${name}_ARCHIVE lib${name}.a REQUIRED)
-    target_link_libraries(coppice_command PRIVATE ${COPPICE_${name}_ARCHIVE})
-  endforeach()
+  coppice_prefer_archives(coppice_command)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS codegen/*.cc)

@@ -4,7 +4,7 @@
 
 #include "coppice/session.h"
 #include "runtime/fail.h"
-#include "runtime/settings.h"
+#include "runtime/run/settings.h"
 
 namespace coppice {
 namespace {

@@ -1,5 +1,5 @@
 #include "ops/array/sizes.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 // Models often scale each numeric column on its own before they join the columns. Joining first
 // leaves one step of arithmetic for all of them, with a vector of the constants.

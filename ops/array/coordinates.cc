@@ -3,8 +3,8 @@
 #include "ops/array/move.h"
 #include "ops/array/sizes.h"
 #include "ops/common/copy.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/rules.h"
+#include "runtime/values/dispatch.h"
 
 // The ops whose indices are coordinates: each picks a slice by the tensor's first dimensions.
 

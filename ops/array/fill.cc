@@ -2,8 +2,8 @@
 
 #include "ops/array/move.h"
 #include "ops/array/sized.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/rules.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

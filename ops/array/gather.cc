@@ -1,6 +1,6 @@
 #include "ops/array/move.h"
 #include "ops/array/sizes.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

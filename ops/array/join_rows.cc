@@ -4,7 +4,7 @@
 #include "ops/array/move.h"
 #include "ops/array/sizes.h"
 #include "ops/array/views.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 // A model's features come together in a concatenation of reshaped columns and embeddings. JoinRows
 // does all that in one step, with each embedding going from its table straight to its place.

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "ops/array/trace.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 // Fusions that make constants of what shapes already tell.
 

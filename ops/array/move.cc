@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "ops/common/copy.h"
-#include "ops/common/dispatch.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

@@ -1,7 +1,7 @@
 #include "ops/array/move.h"
 #include "ops/array/sizes.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/rules.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

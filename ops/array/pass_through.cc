@@ -1,6 +1,6 @@
 #include "ops/array/sizes.h"
 #include "ops/common/rules.h"
-#include "runtime/program.h"
+#include "runtime/passes/program.h"
 
 namespace coppice {
 namespace {

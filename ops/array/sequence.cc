@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "ops/array/sizes.h"
-#include "ops/common/dispatch.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

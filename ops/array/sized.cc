@@ -1,7 +1,7 @@
 #include "ops/array/sized.h"
 
 #include "ops/array/trace.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ops/array/sizes.h"
-#include "runtime/program.h"
+#include "runtime/passes/program.h"
 
 namespace coppice {
 

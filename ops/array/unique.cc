@@ -2,8 +2,8 @@
 
 #include "ops/array/move.h"
 #include "ops/array/sizes.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/string_index.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

@@ -3,7 +3,7 @@
 #include "ops/array/sized.h"
 #include "ops/array/trace.h"
 #include "ops/array/window.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

@@ -1,5 +1,5 @@
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

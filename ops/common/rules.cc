@@ -1,7 +1,7 @@
 #include "ops/common/rules.h"
 
 #include "ops/common/broadcast.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 

@@ -1,27 +1,8 @@
 #pragma once
 
-#include <span>
-
-#include "coppice/op.h"
+#include "coppice/op_rules.h"
 
 namespace coppice {
-
-// For `Op::shape`.
-
-/// Every output has the shape of input 0.
-void SameShape(const NodeInfo& node, std::span<ValueType> outputs);
-/// Every output is a scalar.
-void ScalarShape(const NodeInfo& node, std::span<ValueType> outputs);
-/// The output has the shape that all inputs broadcast to.
-void BroadcastShape(const NodeInfo& node, std::span<ValueType> outputs);
-
-// For `Op::rows`.
-
-/// For an op that maps each element or row of input 0 on its own, and whose other inputs are
-/// settings.
-bool RowsOfFirstInput(const NodeInfo& node);
-/// For an op that broadcasts its inputs.
-bool RowsIfBroadcast(const NodeInfo& node);
 
 // For `Op::expand`.
 

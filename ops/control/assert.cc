@@ -1,8 +1,8 @@
 #include <string>
 
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

@@ -1,5 +1,5 @@
 #include "coppice/op.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

@@ -5,8 +5,8 @@
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
 #include "ops/control/predicate.h"
-#include "runtime/rewriter.h"
-#include "runtime/workspace.h"
+#include "runtime/passes/rewriter.h"
+#include "runtime/run/workspace.h"
 
 namespace coppice {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coppice/tensor.h"
-#include "ops/common/dispatch.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 

@@ -2,10 +2,10 @@
 
 #include "coppice/op.h"
 #include "ops/common/copy.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/rules.h"
-#include "runtime/resource.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
+#include "runtime/run/resource.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "coppice/op.h"
 #include "ops/control/predicate.h"
-#include "runtime/workspace.h"
+#include "runtime/run/workspace.h"
 
 namespace coppice {
 namespace {

@@ -4,7 +4,7 @@
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
 #include "ops/lookup/table.h"
-#include "runtime/program.h"
+#include "runtime/passes/program.h"
 
 namespace coppice {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "ops/common/copy.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/indices.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

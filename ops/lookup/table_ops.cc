@@ -4,8 +4,8 @@
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
 #include "ops/lookup/table.h"
-#include "runtime/resource.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
+#include "runtime/run/resource.h"
 
 namespace coppice {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 

@@ -4,7 +4,7 @@
 
 #include "ops/common/rules.h"
 #include "ops/math/elementwise.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

@@ -6,7 +6,7 @@
 #include "ops/math/dense_layer.h"
 #include "ops/math/elementwise.h"
 #include "ops/math/exponentials.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

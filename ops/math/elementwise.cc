@@ -6,7 +6,7 @@
 
 #include "ops/common/broadcast.h"
 #include "ops/common/rules.h"
-#include "runtime/program.h"
+#include "runtime/passes/program.h"
 
 namespace coppice {
 namespace {

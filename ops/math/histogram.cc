@@ -2,10 +2,10 @@
 #include <array>
 
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
 #include "ops/math/histogram_bins.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

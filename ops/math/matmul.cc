@@ -5,7 +5,7 @@
 #include "ops/math/functors.h"
 #include "ops/math/gemm/gemm.h"
 #include "ops/math/types.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

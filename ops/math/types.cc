@@ -1,6 +1,6 @@
 #include "ops/math/types.h"
 
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

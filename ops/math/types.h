@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/parse_number.h"
 #include "ops/common/rules.h"
 #include "ops/common/text_blocks.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "ops/common/dispatch.h"
 #include "ops/common/offsets.h"
 #include "ops/parsing/example_wire.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "ops/common/dispatch.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

@@ -1,9 +1,9 @@
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/indices.h"
 #include "ops/sparse/accumulate.h"
 #include "ops/sparse/coordinates.h"
 #include "ops/sparse/row_splits.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

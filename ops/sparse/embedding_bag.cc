@@ -10,7 +10,7 @@
 #include "ops/common/indices.h"
 #include "ops/sparse/coordinates.h"
 #include "ops/sparse/segments.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

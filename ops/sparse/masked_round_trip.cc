@@ -10,7 +10,7 @@
 #include <map>
 
 #include "coppice/op.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/common/dispatch.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 

@@ -4,12 +4,12 @@
 #include <numeric>
 
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
 #include "ops/sparse/accumulate.h"
 #include "ops/sparse/coordinates.h"
 #include "ops/sparse/moves.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

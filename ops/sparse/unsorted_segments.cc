@@ -4,7 +4,7 @@
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
 #include "ops/sparse/accumulate.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

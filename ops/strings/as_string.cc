@@ -4,9 +4,9 @@
 
 #include "coppice/op.h"
 #include "ops/common/copy.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/rules.h"
 #include "ops/strings/loops.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

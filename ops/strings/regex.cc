@@ -9,7 +9,7 @@
 #include "ops/common/rules.h"
 #include "ops/strings/loops.h"
 #include "ops/strings/utf8.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 namespace {

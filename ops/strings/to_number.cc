@@ -1,8 +1,8 @@
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/parse_number.h"
 #include "ops/common/rules.h"
 #include "ops/strings/loops.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "runtime/fail.h"
 #include "runtime/fit/analyzers.h"
-#include "runtime/graph_tools.h"
+#include "runtime/graph/graph_tools.h"
 #include "runtime/passes/passes.h"
 
 namespace coppice {

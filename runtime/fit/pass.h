@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "coppice/fit.h"
-#include "runtime/session_state.h"
+#include "runtime/run/session_state.h"
 
 namespace coppice {
 

@@ -1,7 +1,7 @@
 #include "runtime/fail.h"
 #include "runtime/passes/passes.h"
-#include "runtime/plan.h"
-#include "runtime/workspace.h"
+#include "runtime/plan/plan.h"
+#include "runtime/run/workspace.h"
 
 namespace coppice {
 namespace {

@@ -1,8 +1,8 @@
 #include <array>
 
 #include "runtime/fail.h"
+#include "runtime/graph/structural_ops.h"
 #include "runtime/passes/passes.h"
-#include "runtime/structural_ops.h"
 
 namespace coppice {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice {
 

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "runtime/files.h"
+#include "runtime/file/files.h"
 #include "tests/support/testing.h"
-#include "tools/io/json.h"
+#include "tools/text/json.h"
 
 namespace coppice {
 namespace {

@@ -1,8 +1,8 @@
 #include <filesystem>
 #include <random>
 
-#include "runtime/files.h"
-#include "runtime/op_def.h"
+#include "runtime/file/files.h"
+#include "runtime/graph/op_def.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/testing.h"
 

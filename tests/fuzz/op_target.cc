@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "ops/common/dispatch.h"
-#include "runtime/graph_tools.h"
-#include "runtime/op_def.h"
+#include "runtime/graph/graph_tools.h"
+#include "runtime/graph/op_def.h"
+#include "runtime/values/dispatch.h"
 #include "tests/fuzz/targets.h"
 
 namespace coppice {

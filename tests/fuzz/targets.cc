@@ -10,14 +10,14 @@
 #include "coppice/fit.h"
 #include "ops/trees/ensemble/ensemble.h"
 #include "runtime/fail.h"
-#include "runtime/file_format.h"
-#include "runtime/files.h"
-#include "runtime/structural_ops.h"
+#include "runtime/file/file_format.h"
+#include "runtime/file/files.h"
+#include "runtime/graph/structural_ops.h"
 #include "tools/import/forests/forests.h"
 #include "tools/import/tensorflow/tensorflow.h"
-#include "tools/io/graph_text.h"
-#include "tools/io/npz.h"
-#include "tools/io/rows.h"
+#include "tools/rows/npz.h"
+#include "tools/rows/rows.h"
+#include "tools/text/graph_text.h"
 
 namespace coppice {
 namespace {

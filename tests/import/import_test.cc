@@ -8,11 +8,11 @@
 #include <iterator>
 
 #include "coppice/compose.h"
+#include "runtime/values/elements.h"
 #include "tests/support/testing.h"
 #include "tools/import/forests/label_columns.h"
-#include "tools/io/input_file.h"
-#include "tools/io/json.h"
-#include "tools/io/json_text.h"
+#include "tools/rows/input_file.h"
+#include "tools/text/json.h"
 
 namespace coppice {
 namespace {

@@ -1,8 +1,8 @@
 // Declaring ops, and building graphs of them.
 
 #include "coppice/coppice.h"
-#include "runtime/graph_tools.h"
-#include "runtime/op_def.h"
+#include "runtime/graph/graph_tools.h"
+#include "runtime/graph/op_def.h"
 #include "tests/runtime/draft.h"
 
 namespace coppice {

@@ -1,8 +1,8 @@
-#include "runtime/files.h"
+#include "runtime/file/files.h"
 
 #include <filesystem>
 
-#include "runtime/file_format.h"
+#include "runtime/file/file_format.h"
 #include "tests/runtime/draft.h"
 
 namespace coppice {

@@ -1,4 +1,4 @@
-#include "runtime/session_state.h"
+#include "runtime/run/session_state.h"
 #include "tests/runtime/draft.h"
 
 namespace coppice {

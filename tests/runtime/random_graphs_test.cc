@@ -7,7 +7,7 @@
 #include <random>
 
 #include "tests/runtime/draft.h"
-#include "tools/io/graph_text.h"
+#include "tools/text/graph_text.h"
 
 namespace coppice {
 namespace {

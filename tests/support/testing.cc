@@ -4,12 +4,12 @@
 
 #include <cmath>
 
-#include "ops/common/dispatch.h"
 #include "ops/common/simd_targets.h"
-#include "runtime/graph_tools.h"
-#include "runtime/session_state.h"
-#include "tools/io/graph_text.h"
-#include "tools/io/json_text.h"
+#include "runtime/graph/graph_tools.h"
+#include "runtime/run/session_state.h"
+#include "runtime/values/dispatch.h"
+#include "tools/text/graph_text.h"
+#include "tools/text/json_writer.h"
 
 namespace coppice {
 namespace {

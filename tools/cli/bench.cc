@@ -59,7 +59,7 @@ std::vector<double> TimeFits(const Flags& flags, const Session& session, const R
   file.Start(session, signature, signature.inputs);
   const std::vector<NamedValues> batches = CutIntoBatches(file.Next()().values, flags.batch);
   FitOptions options{flags.signature, flags.session};
-  options.session.pool = StateOf(session)->pool;
+  options.session.pool = PoolOf(session);
   return Time(1, flags.seconds,
               [&](size_t /*batch*/) { coppice::Fit(session.graph(), batches, options); });
 }

@@ -6,7 +6,7 @@
 
 #include "coppice/train.h"
 #include "tools/import/import.h"
-#include "tools/io/rows.h"
+#include "tools/rows/rows.h"
 
 namespace coppice::cli {
 

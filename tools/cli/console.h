@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/files.h"
+#include "runtime/file/files.h"
 
 namespace coppice::cli {
 

@@ -3,12 +3,12 @@
 
 #include "coppice/compose.h"
 #include "runtime/fail.h"
-#include "runtime/files.h"
-#include "runtime/graph_tools.h"
+#include "runtime/file/files.h"
+#include "runtime/graph/graph_tools.h"
+#include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/io/cell.h"
-#include "tools/io/graph_text.h"
+#include "tools/text/graph_text.h"
 
 namespace coppice::cli {
 namespace {

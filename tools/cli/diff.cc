@@ -3,12 +3,13 @@
 #include <limits>
 
 #include "runtime/fail.h"
+#include "runtime/table/cell.h"
+#include "runtime/values/elements.h"
+#include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/scoring.h"
-#include "tools/io/cell.h"
-#include "tools/io/json_text.h"
-#include "tools/io/row_writer.h"
+#include "tools/rows/row_writer.h"
 
 namespace coppice::cli {
 namespace {

@@ -27,8 +27,7 @@ std::string ExplainRow(const Flags& flags, const Session& session, const Signatu
                        const Lineage& lineage) {
   const Explanation explanation(session, signature, lineage);
   InputFile file(flags.inputs[0], flags.read);
-  file.Start(session, signature,
-             StateOf(session)->FindEntry(signature, explanation.fetches())->inputs);
+  file.Start(session, signature, EntryOf(session, signature, explanation.fetches())->inputs);
   int64_t rows_before = 0;
   while (const RowReader::Loader load = file.Next()) {
     Batch batch = load();

@@ -7,7 +7,7 @@
 #include "runtime/fail.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/io/input_file.h"
+#include "tools/rows/input_file.h"
 
 namespace coppice::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <charconv>
 
 #include "runtime/fail.h"
-#include "runtime/settings.h"
+#include "runtime/run/settings.h"
 #include "tools/cli/commands.h"
 
 namespace coppice::cli {

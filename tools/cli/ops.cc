@@ -1,10 +1,9 @@
 #include "tools/inspect/ops.h"
 
 #include "runtime/fail.h"
+#include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/io/cell.h"
-#include "tools/io/json_text.h"
 
 namespace coppice::cli {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "runtime/fail.h"
-#include "tools/io/json_text.h"
-#include "tools/io/row_writer.h"
+#include "tools/rows/row_writer.h"
+#include "tools/text/json_writer.h"
 
 namespace coppice::cli {
 

@@ -3,14 +3,14 @@
 #include <map>
 
 #include "runtime/fail.h"
+#include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/profile.h"
 #include "tools/cli/scoring.h"
-#include "tools/io/cell.h"
-#include "tools/io/json_text.h"
-#include "tools/io/npz.h"
-#include "tools/io/row_writer.h"
+#include "tools/rows/npz.h"
+#include "tools/rows/row_writer.h"
+#include "tools/text/json_writer.h"
 
 namespace coppice::cli {
 namespace {

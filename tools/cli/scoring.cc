@@ -5,7 +5,7 @@
 #include "runtime/fail.h"
 #include "tools/cli/console.h"
 #include "tools/inspect/near_misses.h"
-#include "tools/io/row_dependence.h"
+#include "tools/rows/row_dependence.h"
 
 namespace coppice::cli {
 
@@ -22,21 +22,21 @@ Scoring::Scoring(const Session& session, const std::string& signature,
     outputs = {"prediction"};
     if (gives("label")) outputs.insert(outputs.begin(), "label");
   }
-  entry_ = StateOf(session)->FindEntry(signature_, outputs);
+  entry_ = EntryOf(session, signature_, outputs);
   file_.Start(session, signature_, entry_->inputs);
 }
 
 void Scoring::RequireIndependentRows() {
-  SessionState& state = *StateOf(session_);
   // A trial would change the state.
-  if (entry_->plan.by_row || state.has_mutable_state || file_.reader().tensors() != nullptr) return;
+  if (entry_->plan.by_row || HasMutableState(session_) || file_.reader().tensors() != nullptr)
+    return;
   ahead_ = {file_.Next(), file_.Next()};
   if (ahead_.back() == nullptr) return;
   const Batch batch = ahead_.front()();
-  const std::unique_ptr<Engine> engine = state.MakeEngine(entry_);
+  Runner runner(session_, signature_.name, entry_->output_names);
   const std::optional<size_t> output = FindDependentOutput(
       At(file_.name(), [&] { return OrderInputs(signature_, entry_->inputs, batch.values); }),
-      batch.rows.value(), [&](std::span<const Value> inputs) { return engine->Run(inputs, {}); });
+      batch.rows.value(), [&](std::span<const Value> inputs) { return runner.Run(inputs); });
   if (output) {
     Fail("a row's {} depends on other rows, so {} cannot go in batches: add --whole",
          Quote(entry_->output_names[*output]), file_.name());
@@ -49,9 +49,8 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
     RowReader::Loader load;
     bool is_first = false;
     Batch batch;
-    std::unique_ptr<Engine> engine;
+    std::optional<Runner> runner;
   };
-  SessionState& state = *StateOf(session_);
   std::vector<Lane> in_flight(lanes());
   const auto parse = [&](int lane) {
     in_flight[lane].batch = {};
@@ -63,10 +62,10 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
   };
   const auto run = [&](int index) {
     Lane& lane = in_flight[index];
-    if (lane.engine == nullptr) lane.engine = state.MakeEngine(entry_);
+    if (!lane.runner) lane.runner.emplace(session_, signature_.name, entry_->output_names);
     const std::vector<Value> inputs = At(
         file_.name(), [&] { return OrderInputs(signature_, entry_->inputs, lane.batch.values); });
-    process(index, lane.batch, lane.engine->Run(inputs, options));
+    process(index, lane.batch, lane.runner->Run(inputs, options));
   };
   bool is_first = true;
   const auto next = [&](int lane) {
@@ -83,8 +82,8 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
     return finish(0);
   }
   const std::array<Stage, 3> stages = {
-      {{false, parse}, {state.has_mutable_state, run}, {true, finish}}};
-  state.pool->RunPipeline(next, stages);
+      {{false, parse}, {HasMutableState(session_), run}, {true, finish}}};
+  PoolOf(session_)->RunPipeline(next, stages);
 }
 
 }  // namespace coppice::cli

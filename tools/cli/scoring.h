@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/session_state.h"
-#include "tools/io/input_file.h"
+#include "runtime/run/session_parts.h"
+#include "tools/rows/input_file.h"
 
 namespace coppice::cli {
 
@@ -23,7 +23,7 @@ class Scoring {
   const Signature& signature() const { return signature_; }
   const Entry& entry() const { return *entry_; }
   InputFile& file() { return file_; }
-  int lanes() const { return StateOf(session_)->pool->lanes(); }
+  int lanes() const { return PoolOf(session_)->lanes(); }
 
   /// Throws if the file has several batches, and a trial on the first shows that a row's outputs
   /// depend on the other rows of its batch. Call it before `Stream`.

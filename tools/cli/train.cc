@@ -6,13 +6,13 @@
 
 #include "coppice/compose.h"
 #include "runtime/fail.h"
-#include "runtime/parallel.h"
+#include "runtime/parallel/parallel.h"
+#include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/io/csv/dialect.h"
-#include "tools/io/input_file.h"
-#include "tools/io/json_text.h"
-#include "tools/io/row_writer.h"
+#include "tools/rows/csv/dialect.h"
+#include "tools/rows/input_file.h"
+#include "tools/rows/row_writer.h"
 
 namespace coppice::cli {
 namespace {

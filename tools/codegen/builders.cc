@@ -4,9 +4,9 @@
 #include <set>
 
 #include "runtime/fail.h"
+#include "runtime/values/text.h"
 #include "tools/codegen/codegen.h"
-#include "tools/io/cell.h"
-#include "tools/io/json_text.h"
+#include "tools/text/json_writer.h"
 
 namespace coppice {
 namespace {

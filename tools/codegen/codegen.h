@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "runtime/op_def.h"
+#include "runtime/graph/op_def.h"
 
 namespace coppice {
 

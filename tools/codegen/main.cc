@@ -6,7 +6,7 @@
 #include <map>
 
 #include "runtime/fail.h"
-#include "runtime/files.h"
+#include "runtime/file/files.h"
 #include "tools/codegen/codegen.h"
 #include "tools/inspect/ops.h"
 

@@ -4,13 +4,13 @@
 #include <filesystem>
 
 #include "runtime/fail.h"
-#include "runtime/files.h"
+#include "runtime/file/files.h"
+#include "runtime/values/text.h"
 #include "tools/import/forests/forests.h"
 #include "tools/import/tensorflow/forest_signature.h"
 #include "tools/import/tensorflow/tensorflow.h"
-#include "tools/io/cell.h"
-#include "tools/io/graph_text.h"
-#include "tools/io/json_text.h"
+#include "tools/text/encodings.h"
+#include "tools/text/graph_text.h"
 
 namespace coppice {
 namespace {

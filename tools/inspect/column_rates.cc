@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "runtime/fail.h"
-#include "runtime/session_state.h"
-#include "tools/io/json_text.h"
-#include "tools/io/row_writer.h"
+#include "runtime/run/session_parts.h"
+#include "runtime/values/elements.h"
+#include "tools/rows/row_writer.h"
 
 namespace coppice {
 namespace {
@@ -35,7 +35,7 @@ ColumnRates::ColumnRates(const Session& session, const Lineage& lineage) {
   }
   // As in a run, the file may lack the inputs that no output needs.
   const Signature& signature = lineage.signature();
-  const std::vector<SignatureInput> needed = StateOf(session)->FindEntry(signature, {})->inputs;
+  const std::vector<SignatureInput> needed = EntryOf(session, signature)->inputs;
   const auto is_unneeded = [&](const std::string& name) {
     return std::ranges::count(signature.inputs, name, &SignatureInput::name) >
            std::ranges::count(needed, name, &SignatureInput::name);

@@ -1,11 +1,12 @@
 #include <algorithm>
 
 #include "runtime/fail.h"
+#include "runtime/values/text.h"
 #include "tools/inspect/inspect.h"
 #include "tools/inspect/summary.h"
-#include "tools/io/graph_text.h"
-#include "tools/io/json_text.h"
-#include "tools/io/row_writer.h"
+#include "tools/rows/row_writer.h"
+#include "tools/text/graph_text.h"
+#include "tools/text/json_writer.h"
 
 namespace coppice {
 namespace {

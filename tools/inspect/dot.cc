@@ -1,7 +1,7 @@
 #include "runtime/fail.h"
 #include "tools/inspect/inspect.h"
 #include "tools/inspect/summary.h"
-#include "tools/io/row_writer.h"
+#include "tools/rows/row_writer.h"
 
 namespace coppice {
 namespace {

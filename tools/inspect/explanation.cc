@@ -7,9 +7,9 @@
 #include "coppice/compose.h"
 #include "ops/trees/forest/walk.h"
 #include "runtime/fail.h"
+#include "runtime/values/elements.h"
 #include "tools/inspect/summary.h"
-#include "tools/io/json_text.h"
-#include "tools/io/row_writer.h"
+#include "tools/rows/row_writer.h"
 
 namespace coppice {
 namespace {

@@ -6,8 +6,9 @@
 #include "ops/trees/forest/encoding.h"
 #include "ops/trees/forest/walk.h"
 #include "runtime/fail.h"
-#include "runtime/resource.h"
-#include "tools/io/json_text.h"
+#include "runtime/run/resource.h"
+#include "runtime/values/elements.h"
+#include "runtime/values/text.h"
 
 namespace coppice {
 namespace {

@@ -4,12 +4,13 @@
 #include <bit>
 #include <set>
 
-#include "ops/common/dispatch.h"
 #include "runtime/passes/passes.h"
-#include "runtime/session_state.h"
+#include "runtime/run/session_parts.h"
+#include "runtime/values/dispatch.h"
+#include "runtime/values/elements.h"
+#include "runtime/values/text.h"
 #include "tools/import/tensorflow/support.h"
-#include "tools/io/examples.h"
-#include "tools/io/json_text.h"
+#include "tools/rows/examples.h"
 
 namespace coppice {
 
@@ -72,7 +73,7 @@ std::optional<int> Lineage::Ancestor(Output tensor,
 
 std::optional<Tensor> Lineage::Constant(Output tensor) const {
   try {
-    Planning planning = StateOf(session_)->MakePlanning(true);
+    Planning planning = PlanningOf(session_);
     const Program program = Optimize(Lower(planning, session_.graph(), {}, {&tensor, 1}).program);
     const Tensor* value = program.nodes[program.results[0].node].constant;
     return value != nullptr ? std::optional(*value) : std::nullopt;

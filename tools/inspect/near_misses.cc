@@ -7,7 +7,7 @@
 
 #include "coppice/function_ref.h"
 #include "runtime/fail.h"
-#include "tools/io/cell.h"
+#include "runtime/values/text.h"
 
 namespace coppice {
 namespace {

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "runtime/fail.h"
-#include "tools/io/graph_text.h"
-#include "tools/io/json_text.h"
-#include "tools/io/row_writer.h"
+#include "runtime/values/text.h"
+#include "tools/rows/row_writer.h"
+#include "tools/text/graph_text.h"
+#include "tools/text/json_writer.h"
 
 namespace coppice {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runtime/op_def.h"
+#include "runtime/graph/op_def.h"
 
 namespace coppice {
 

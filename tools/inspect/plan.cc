@@ -1,15 +1,15 @@
 #include "runtime/fail.h"
-#include "runtime/session_state.h"
+#include "runtime/run/session_parts.h"
+#include "runtime/values/text.h"
 #include "tools/inspect/inspect.h"
-#include "tools/io/json_text.h"
-#include "tools/io/row_writer.h"
+#include "tools/rows/row_writer.h"
 
 namespace coppice {
 
 std::string DescribePlan(const Session& session, const std::string& signature,
                          const std::vector<std::string>& outputs) {
   const Signature& chosen = session.graph().FindSignature(signature);
-  const std::shared_ptr<const Entry> entry = StateOf(session)->FindEntry(chosen, outputs);
+  const std::shared_ptr<const Entry> entry = EntryOf(session, chosen, outputs);
   const Plan& plan = entry->plan;
   const auto slot_name = [&](int slot) {
     return plan.is_constant[slot] ? "const" + ToString(plan.shapes[slot])

@@ -6,9 +6,8 @@
 #include "coppice/fit.h"
 #include "runtime/fail.h"
 #include "runtime/passes/passes.h"
-#include "runtime/session_state.h"
-#include "tools/io/cell.h"
-#include "tools/io/json_text.h"
+#include "runtime/run/session_parts.h"
+#include "runtime/values/elements.h"
 
 namespace coppice {
 namespace {
@@ -17,7 +16,7 @@ Summary::SignatureSummary SummarizeSignature(const Session& session, const Signa
   Summary::SignatureSummary summary{signature.name, signature.variant_of, {}, {}};
   for (const SignatureInput& input : signature.inputs)
     summary.inputs.push_back({input.name, input.type});
-  Planning planning = StateOf(session)->MakePlanning(true);
+  Planning planning = PlanningOf(session);
   Lowered lowered =
       Lower(planning, session.graph(), signature.inputs, TensorsOf(signature.outputs));
   // Folding finds shapes that the rules alone do not.
@@ -103,7 +102,7 @@ std::vector<std::vector<ValueType>> InferTypes(const Session& session) {
                                                                           : Expand(rewriter, node);
       },
       Fold};
-  Planning planning = StateOf(session)->MakePlanning(true);
+  Planning planning = PlanningOf(session);
   Rewriter rewriter(planning, kRules);
   std::vector<std::vector<Output>> added(nodes.size());
   std::vector<std::vector<ValueType>> types(nodes.size());

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <memory>
 
-#include "ops/common/dispatch.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice::python {
 namespace {

@@ -9,12 +9,12 @@
 #include "coppice/compose.h"
 #include "coppice/train.h"
 #include "runtime/fail.h"
-#include "runtime/session_state.h"
-#include "runtime/settings.h"
+#include "runtime/run/session_state.h"
+#include "runtime/run/settings.h"
 #include "tools/import/import.h"
 #include "tools/inspect/inspect.h"
 #include "tools/inspect/ops.h"
-#include "tools/io/graph_text.h"
+#include "tools/text/graph_text.h"
 
 namespace coppice::python {
 namespace {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "ops/common/dispatch.h"
-#include "tools/io/rows.h"
+#include "runtime/values/dispatch.h"
+#include "runtime/values/text.h"
+#include "tools/rows/rows.h"
 
 namespace coppice::python {
 namespace {

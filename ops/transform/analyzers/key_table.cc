@@ -5,7 +5,7 @@
 #include <numeric>
 #include <string>
 
-#include "ops/common/dispatch.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice::transform {
 namespace {

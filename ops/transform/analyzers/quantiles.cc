@@ -4,7 +4,7 @@
 #include "ops/transform/analyzers/groups.h"
 #include "ops/transform/analyzers/numbers.h"
 #include "ops/transform/analyzers/sketch.h"
-#include "runtime/memory.h"
+#include "runtime/values/memory.h"
 
 namespace coppice::transform {
 namespace {

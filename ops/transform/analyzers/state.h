@@ -5,7 +5,7 @@
 #include "coppice/fit.h"
 #include "coppice/op.h"
 #include "runtime/fail.h"
-#include "runtime/program.h"
+#include "runtime/passes/program.h"
 
 namespace coppice::transform {
 

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "coppice/op.h"
-#include "ops/common/dispatch.h"
 #include "ops/common/rules.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice::transform {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "runtime/fail.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice::transform {
 

@@ -2,7 +2,7 @@
 
 #include "coppice/op.h"
 #include "ops/trees/ensemble/walk.h"
-#include "runtime/resource.h"
+#include "runtime/run/resource.h"
 
 namespace coppice {
 namespace {

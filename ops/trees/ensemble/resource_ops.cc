@@ -4,7 +4,7 @@
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
 #include "ops/trees/ensemble/ensemble.h"
-#include "runtime/resource.h"
+#include "runtime/run/resource.h"
 
 namespace coppice {
 namespace {

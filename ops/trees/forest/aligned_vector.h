@@ -4,7 +4,7 @@
 #include <new>
 #include <vector>
 
-#include "runtime/memory.h"
+#include "runtime/values/memory.h"
 
 namespace coppice::forests {
 

@@ -5,8 +5,8 @@
 
 #include <map>
 
-#include "ops/common/dispatch.h"
 #include "ops/trees/forest/margins.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice::forests {
 namespace {

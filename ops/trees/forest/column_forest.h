@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ops/trees/forest/flat_forest.h"
-#include "runtime/rewriter.h"
+#include "runtime/passes/rewriter.h"
 
 namespace coppice::forests {
 

@@ -14,7 +14,7 @@
 #include "ops/trees/forest/encoding.h"
 #include "ops/trees/forest/walk.h"
 #include "runtime/fail.h"
-#include "runtime/resource.h"
+#include "runtime/run/resource.h"
 
 namespace coppice::forests {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "coppice/kernel.h"
-#include "runtime/memory.h"
+#include "runtime/values/memory.h"
 
 namespace coppice::forests {
 

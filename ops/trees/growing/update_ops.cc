@@ -8,7 +8,7 @@
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
 #include "ops/trees/growing/grow.h"
-#include "runtime/resource.h"
+#include "runtime/run/resource.h"
 
 namespace coppice {
 namespace {

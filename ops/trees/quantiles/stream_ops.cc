@@ -5,7 +5,7 @@
 #include "ops/common/indices.h"
 #include "ops/common/rules.h"
 #include "ops/trees/quantiles/summary_tensor.h"
-#include "runtime/resource.h"
+#include "runtime/run/resource.h"
 
 namespace coppice {
 namespace {

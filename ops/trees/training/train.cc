@@ -5,9 +5,9 @@
 #include <numeric>
 #include <random>
 
-#include "ops/common/dispatch.h"
 #include "ops/trees/training/tree_grower.h"
-#include "runtime/workspace.h"
+#include "runtime/run/workspace.h"
+#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "coppice/detail/rewriting.h"
 #include "coppice/graph.h"
 #include "coppice/kernel.h"
 
@@ -15,7 +15,6 @@ namespace coppice {
 
 class Accumulator;
 class Program;
-class Rewriter;
 struct OpDef;
 struct TypedNode;
 
@@ -68,13 +67,7 @@ enum OpTraits : uint32_t {
   kAnyLayout = 1U << 4U,
   /// A macro that `Fit` expands in the graph that it returns.
   kMapper = 1U << 5U,
-  /// Made only by a fusion, and never saved.
-  kFused = 1U << 6U,
 };
-
-/// What takes a node's place: a value for each of its outputs, or nothing to leave it as it is.
-using Replacement = std::optional<std::vector<Output>>;
-using RewriteRule = Replacement (*)(Rewriter& rewriter, const NodeInfo& node);
 
 /// Everything about an op. Its texts must outlive the registry.
 ///

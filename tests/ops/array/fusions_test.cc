@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "runtime/session_state.h"
+#include "runtime/run/session_state.h"
 #include "tests/support/testing.h"
 
 namespace coppice {

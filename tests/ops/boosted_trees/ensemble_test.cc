@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "coppice/scope.h"
-#include "runtime/graph_tools.h"
+#include "runtime/graph/graph_tools.h"
 #include "tests/support/testing.h"
 
 namespace coppice {

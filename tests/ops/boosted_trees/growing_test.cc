@@ -3,7 +3,7 @@
 #include "coppice/scope.h"
 #include "ops/trees/growing/histogram.h"
 #include "ops/trees/growing/split.h"
-#include "runtime/graph_tools.h"
+#include "runtime/graph/graph_tools.h"
 #include "tests/support/testing.h"
 
 namespace coppice {

@@ -8,7 +8,7 @@
 
 #include "ops/trees/forest/encoding.h"
 #include "ops/trees/forest/walk.h"
-#include "runtime/graph_tools.h"
+#include "runtime/graph/graph_tools.h"
 #include "tests/support/testing.h"
 
 namespace coppice {

@@ -7,7 +7,7 @@
 #include "coppice/fit.h"
 #include "tests/support/testing.h"
 #include "tools/import/tensorflow/tensorflow.h"
-#include "tools/io/json.h"
+#include "tools/text/json.h"
 
 namespace coppice {
 namespace {

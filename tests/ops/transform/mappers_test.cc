@@ -4,7 +4,7 @@
 #include <random>
 #include <utility>
 
-#include "runtime/session_state.h"
+#include "runtime/run/session_state.h"
 #include "tests/ops/transform/fitting.h"
 
 namespace coppice {

@@ -5,7 +5,7 @@
 
 #include "ops/trees/forest/forest.h"
 #include "tools/import/import.h"
-#include "tools/io/json.h"
+#include "tools/text/json.h"
 
 namespace coppice {
 

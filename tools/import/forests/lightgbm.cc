@@ -5,11 +5,12 @@
 
 #include "ops/trees/model/forest_model.h"
 #include "runtime/fail.h"
+#include "runtime/values/text.h"
 #include "tools/import/forests/forests.h"
 #include "tools/import/forests/label_columns.h"
-#include "tools/io/cell.h"
-#include "tools/io/input_file.h"
-#include "tools/io/json.h"
+#include "tools/rows/input_file.h"
+#include "tools/text/json.h"
+#include "tools/text/model_number.h"
 
 namespace coppice {
 namespace {

@@ -4,10 +4,11 @@
 
 #include "ops/trees/model/forest_model.h"
 #include "runtime/fail.h"
+#include "runtime/values/text.h"
 #include "tools/import/forests/forests.h"
-#include "tools/io/cell.h"
-#include "tools/io/json.h"
-#include "tools/io/json_text.h"
+#include "tools/text/json.h"
+#include "tools/text/model_number.h"
+#include "tools/text/non_finite.h"
 
 namespace coppice {
 namespace {

@@ -2,9 +2,10 @@
 
 #include <filesystem>
 
-#include "ops/common/dispatch.h"
-#include "runtime/files.h"
-#include "tools/io/cell.h"
+#include "runtime/file/files.h"
+#include "runtime/table/cell.h"
+#include "runtime/values/dispatch.h"
+#include "runtime/values/text.h"
 
 namespace coppice {
 namespace {

@@ -10,9 +10,9 @@
 
 #include "coppice/limits.h"
 #include "runtime/fail.h"
-#include "runtime/memory.h"
+#include "runtime/values/memory.h"
 #include "tools/import/tensorflow/protos.h"
-#include "tools/io/crc.h"
+#include "tools/rows/crc.h"
 
 namespace coppice {
 namespace {

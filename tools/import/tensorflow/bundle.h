@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "coppice/tensor.h"
-#include "runtime/files.h"
+#include "runtime/file/files.h"
 #include "tools/import/tensorflow/messages.pb.h"
 
 namespace coppice {

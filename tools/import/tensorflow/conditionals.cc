@@ -5,8 +5,8 @@
 #include <set>
 
 #include "runtime/fail.h"
-#include "runtime/graph_tools.h"
-#include "runtime/op_def.h"
+#include "runtime/graph/graph_tools.h"
+#include "runtime/graph/op_def.h"
 
 namespace coppice {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "runtime/graph_tools.h"
+#include "runtime/graph/graph_tools.h"
 #include "tools/import/tensorflow/support.h"
 
 namespace coppice {

@@ -7,7 +7,7 @@
 #include "tools/import/tensorflow/protos.h"
 #include "tools/import/tensorflow/support.h"
 #include "tools/import/tensorflow/tensorflow.h"
-#include "tools/io/graph_text.h"
+#include "tools/text/graph_text.h"
 
 namespace coppice {
 namespace {

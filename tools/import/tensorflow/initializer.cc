@@ -1,7 +1,7 @@
 #include "tools/import/tensorflow/initializer.h"
 
 #include "runtime/fail.h"
-#include "runtime/op_def.h"
+#include "runtime/graph/op_def.h"
 #include "tools/import/tensorflow/assets.h"
 #include "tools/import/tensorflow/support.h"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "coppice/op.h"
-#include "runtime/graph_tools.h"
+#include "runtime/graph/graph_tools.h"
 #include "tools/import/tensorflow/bundle.h"
 
 namespace coppice {

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "runtime/fail.h"
-#include "runtime/op_def.h"
+#include "runtime/graph/op_def.h"
 #include "tools/import/tensorflow/protos.h"
 
 namespace coppice {

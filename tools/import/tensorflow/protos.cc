@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "ops/common/dispatch.h"
-#include "runtime/memory.h"
-#include "runtime/op_def.h"
+#include "runtime/graph/op_def.h"
+#include "runtime/values/dispatch.h"
+#include "runtime/values/memory.h"
 
 namespace coppice {
 namespace {

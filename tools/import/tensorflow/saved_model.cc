@@ -2,7 +2,7 @@
 #include <filesystem>
 
 #include "runtime/fail.h"
-#include "runtime/files.h"
+#include "runtime/file/files.h"
 #include "tools/import/tensorflow/conditionals.h"
 #include "tools/import/tensorflow/forest_signature.h"
 #include "tools/import/tensorflow/initializer.h"

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "runtime/fail.h"
-#include "runtime/graph_tools.h"
+#include "runtime/graph/graph_tools.h"
 
 namespace coppice {
 

@@ -1,0 +1,35 @@
+#include "coppice/graph.h"
+
+#include <algorithm>
+
+#include "runtime/fail.h"
+#include "runtime/graph/graph_tools.h"
+
+namespace coppice {
+
+const Signature& Graph::FindSignature(std::string_view name) const {
+  const auto named = [&](std::string_view wanted) {
+    return std::ranges::find(signatures, wanted, &Signature::name);
+  };
+  if (!name.empty()) {
+    if (const auto found = named(name); found != signatures.end()) return *found;
+    Fail("there is no signature {}; the graph has {}", Quote(name), QuoteNames(signatures));
+  }
+  const auto is_original = [](const Signature& each) { return each.variant_of.empty(); };
+  if (std::ranges::count_if(signatures, is_original) == 1) {
+    return *std::ranges::find_if(signatures, is_original);
+  }
+  for (const std::string_view usual : {"serving_default", "predict"}) {
+    if (const auto found = named(usual); found != signatures.end()) return *found;
+  }
+  Fail("name a signature; the graph has {}", QuoteNames(signatures));
+}
+
+Output Graph::FindOutput(std::string_view reference) const {
+  const auto [name, index] = SplitReference(reference);
+  const auto found = std::ranges::find(nodes, name, &Node::name);
+  if (found == nodes.end()) Fail("there is no node {}", Quote(name));
+  return {static_cast<int>(found - nodes.begin()), index};
+}
+
+}  // namespace coppice

@@ -1,0 +1,175 @@
+#include "runtime/table/cell.h"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "runtime/values/dispatch.h"
+#include "runtime/values/text.h"
+
+namespace coppice {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+char OtherMark(char mark) { return mark == '.' ? ',' : '.'; }
+
+std::string_view WithoutSign(std::string_view text) {
+  return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+}
+
+/// A table with gaps is often written with its whole numbers as floats.
+std::string_view WithoutZeroFraction(std::string_view text, char mark) {
+  const size_t last = text.find_last_not_of('0');
+  return last != std::string_view::npos && last > 0 && text[last] == mark ? text.substr(0, last)
+                                                                          : text;
+}
+
+/// Such as "12,345,678".
+bool IsGrouped(std::string_view digits, char mark) {
+  if (digits.size() < 5 || digits.size() % 4 == 0 || digits[0] == '0') return false;
+  for (size_t i = 0; i < digits.size(); ++i) {
+    const bool wants_mark = (digits.size() - i) % 4 == 0;
+    if (wants_mark ? digits[i] != mark : kDigits.find(digits[i]) == std::string_view::npos)
+      return false;
+  }
+  return true;
+}
+
+/// The number as C writes it, in `buffer` if it had to change.
+std::string_view Normalize(std::string_view text, const CellFormat& format, std::string& buffer) {
+  if (text.starts_with('+') && !text.substr(1).starts_with('-')) text.remove_prefix(1);
+  if (format.decimal == '.' && text.find(',') == std::string_view::npos) return text;
+  const char other = OtherMark(format.decimal);
+  buffer = text;
+  if (text.find(other) != std::string_view::npos) {
+    const std::string_view number = WithoutSign(text);
+    const std::string_view whole = number.substr(0, number.find(format.decimal));
+    const bool is_clear =
+        format.groups_thousands || whole.size() < number.size() || whole.size() > 7;
+    if (!is_clear || !IsGrouped(whole, other) ||
+        number.find(other, whole.size()) != std::string_view::npos)
+      return "?";
+    std::erase(buffer, other);
+  }
+  std::ranges::replace(buffer, ',', '.');
+  return buffer;
+}
+
+template <typename T>
+std::optional<T> ParseFloat(std::string_view text) {
+  T number = 0;
+  const auto parsed = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() ? std::optional(number)
+                                                                             : std::nullopt;
+}
+
+template <typename T>
+std::optional<T> ParseExactly(std::string_view digits) {
+  T number = 0;
+  const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return parsed.ec == std::errc() && parsed.ptr == digits.data() + digits.size()
+             ? std::optional(number)
+             : std::nullopt;
+}
+
+template <typename T>
+std::optional<T> ParseInteger(std::string_view text) {
+  text = WithoutZeroFraction(text, '.');
+  // R writes 100000 as 1e+05. With a point, as in 1.23457E+11, digits have probably been lost.
+  std::string expanded;
+  if (const size_t power = text.find("e+");
+      power != std::string_view::npos && power > 0 && text.size() == power + 4) {
+    const std::optional<uint8_t> zeros = ParseExactly<uint8_t>(text.substr(power + 2));
+    if (zeros && kDigits.find(text[power - 1]) != std::string_view::npos)
+      text = expanded.append(text, 0, power).append(*zeros, '0');
+  }
+  return ParseExactly<T>(text);
+}
+
+std::optional<bool> ParseBool(std::string_view text) {
+  const std::string word = Lowercase(text);
+  if (word == "true" || word == "1") return true;
+  if (word == "false" || word == "0") return false;
+  return std::nullopt;
+}
+
+template <typename T>
+std::optional<T> Parse(std::string_view cell, const CellFormat& format) {
+  const bool is_missing = format.IsMissing(cell, kDTypeOf<T>);
+  if constexpr (std::is_same_v<T, std::string_view>) {
+    return is_missing ? "" : format.trims_text ? TrimSpace(cell) : cell;
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return is_missing ? std::nullopt : ParseBool(TrimSpace(cell));
+  } else if constexpr (std::is_same_v<T, Float16>) {
+    return Parse<double>(cell, format);
+  } else {
+    std::string buffer;
+    const std::string_view text = Normalize(TrimSpace(cell), format, buffer);
+    if constexpr (std::is_integral_v<T>) {
+      return is_missing ? std::nullopt : ParseInteger<T>(text);
+    } else {
+      return is_missing ? std::numeric_limits<T>::quiet_NaN() : ParseFloat<T>(text);
+    }
+  }
+}
+
+}  // namespace
+
+bool CellFormat::IsMissing(std::string_view cell, DType dtype) const {
+  const bool is_text = dtype == DType::kString;
+  if (!is_text || trims_text) cell = TrimSpace(cell);
+  return cell.empty() || (!is_text && cell == "NA") ||
+         std::ranges::any_of(missing, [&](std::string_view spelling) {
+           return cell == spelling || (!is_text && WithoutZeroFraction(cell, decimal) == spelling);
+         });
+}
+
+bool ParseCell(std::string_view cell, const CellFormat& format, Tensor& column, int64_t position) {
+  return Dispatch(AllTypes(), column.dtype(), [&]<typename T>() {
+    std::optional<T> value = Parse<T>(cell, format);
+    if (!value && !format.IsMissing(cell, kDTypeOf<T>)) {
+      if (const std::optional<bool> truth = ParseBool(TrimSpace(cell)))
+        value = Parse<T>(*truth ? "1" : "0", {});
+    }
+    if (value) column.mutable_values<T>()[position] = *value;
+    return value.has_value();
+  });
+}
+
+bool LooksLikeNumber(std::string_view cell) {
+  return Parse<double>(cell, {}) || Parse<double>(cell, {.decimal = ','});
+}
+
+std::string ExplainBadCell(std::string_view cell, const CellFormat& format, DType dtype) {
+  if (format.IsMissing(cell, dtype))
+    return fmt::format("the value is missing, and {} has no way to say so", dtype);
+  if (dtype == DType::kBool) return Quote(cell) + " is not true or false";
+  const char other = OtherMark(format.decimal);
+  if (UseOfMark(cell, other) != MarkUse::kNone) {
+    return fmt::format(
+        "{} is not a number with the decimal mark '{}'; say which mark the file has with --decimal",
+        Quote(cell), format.decimal);
+  }
+  Tensor number(DType::kFloat64, {});
+  if (ParseCell(cell, format, number, 0))
+    return fmt::format("{} is not a whole number that fits {}", Quote(cell), dtype);
+  const bool has_digits = cell.find_first_of(kDigits) != std::string_view::npos;
+  return Quote(cell) + " is not a number" +
+         (has_digits ? "" : "; if it means a missing value, name it with --na");
+}
+
+MarkUse UseOfMark(std::string_view cell, char mark) {
+  const std::string_view number = WithoutSign(TrimSpace(cell));
+  std::string buffer;
+  if (std::ranges::count(number, mark) != 1 ||
+      !ParseFloat<double>(Normalize(number, {.decimal = mark}, buffer)))
+    return MarkUse::kNone;
+  return IsGrouped(number, mark) ? MarkUse::kAmbiguous : MarkUse::kDecimal;
+}
+
+}  // namespace coppice
