@@ -7,9 +7,8 @@ target_link_libraries(coppice_ops
 
 # SSSE3 would add a copy of each SIMD kernel, for processors that the plain target serves.
 target_compile_definitions(coppice_ops PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
-# Only Highway's headers are used; common/simd_targets.cc says why, and defines these two.
-target_compile_definitions(coppice_ops PUBLIC HWY_STATIC_DEFINE HWY_IS_DEBUG_BUILD=0
-  SupportedTargets=CoppiceSupportedTargets GetChosenTarget=CoppiceChosenTarget)
+# Highway's assertions would need its library; common/simd_dispatch.h says why that is not linked.
+target_compile_definitions(coppice_ops PUBLIC HWY_IS_DEBUG_BUILD=0)
 
 # A family whose files need flags of their own sets them in its flags.cmake.
 file(GLOB family_flags CONFIGURE_DEPENDS */flags.cmake)

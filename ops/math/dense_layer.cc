@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ops/common/simd_dispatch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/math/dense_layer.cc"
 #include <hwy/foreach_target.h>
@@ -129,11 +131,11 @@ void ApplyLayer(const DenseLayer& layer, const float* x, float* y, int64_t rows)
 }  // namespace coppice::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice {
 
-HWY_EXPORT(ApplyLayer);
+COPPICE_SIMD_EXPORT(ApplyLayer)
 
+#if HWY_ONCE
 DenseLayer::DenseLayer(const Tensor& matrix, bool transposed, const Tensor* bias, bool relu)
     : depth(matrix.dim(transposed ? 1 : 0)),
       columns(matrix.dim(transposed ? 0 : 1)),
@@ -153,8 +155,8 @@ DenseLayer::DenseLayer(const Tensor& matrix, bool transposed, const Tensor* bias
 }
 
 void DenseLayer::Apply(const float* x, float* y, int64_t rows) const {
-  HWY_DYNAMIC_DISPATCH(ApplyLayer)(*this, x, y, rows);
+  COPPICE_SIMD_DISPATCH(ApplyLayer)(*this, x, y, rows);
 }
+#endif
 
 }  // namespace coppice
-#endif

@@ -1,5 +1,7 @@
 #include "ops/math/exponentials.h"
 
+#include "ops/common/simd_dispatch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/math/exponentials.cc"
 #include <hwy/foreach_target.h>
@@ -128,30 +130,30 @@ void MapSelu(const float* x, float* y, int64_t count) { Map<Selu>(x, y, count); 
 }  // namespace coppice::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice {
 
-HWY_EXPORT(MapExp);
-HWY_EXPORT(MapSigmoid);
-HWY_EXPORT(MapTanh);
-HWY_EXPORT(MapElu);
-HWY_EXPORT(MapSelu);
+COPPICE_SIMD_EXPORT(MapExp)
+COPPICE_SIMD_EXPORT(MapSigmoid)
+COPPICE_SIMD_EXPORT(MapTanh)
+COPPICE_SIMD_EXPORT(MapElu)
+COPPICE_SIMD_EXPORT(MapSelu)
 
+#if HWY_ONCE
 void ExpFloats(const void* x, void* y, int64_t count) {
-  HWY_DYNAMIC_DISPATCH(MapExp)(static_cast<const float*>(x), static_cast<float*>(y), count);
+  COPPICE_SIMD_DISPATCH(MapExp)(static_cast<const float*>(x), static_cast<float*>(y), count);
 }
 void SigmoidFloats(const void* x, void* y, int64_t count) {
-  HWY_DYNAMIC_DISPATCH(MapSigmoid)(static_cast<const float*>(x), static_cast<float*>(y), count);
+  COPPICE_SIMD_DISPATCH(MapSigmoid)(static_cast<const float*>(x), static_cast<float*>(y), count);
 }
 void TanhFloats(const void* x, void* y, int64_t count) {
-  HWY_DYNAMIC_DISPATCH(MapTanh)(static_cast<const float*>(x), static_cast<float*>(y), count);
+  COPPICE_SIMD_DISPATCH(MapTanh)(static_cast<const float*>(x), static_cast<float*>(y), count);
 }
 void EluFloats(const void* x, void* y, int64_t count) {
-  HWY_DYNAMIC_DISPATCH(MapElu)(static_cast<const float*>(x), static_cast<float*>(y), count);
+  COPPICE_SIMD_DISPATCH(MapElu)(static_cast<const float*>(x), static_cast<float*>(y), count);
 }
 void SeluFloats(const void* x, void* y, int64_t count) {
-  HWY_DYNAMIC_DISPATCH(MapSelu)(static_cast<const float*>(x), static_cast<float*>(y), count);
+  COPPICE_SIMD_DISPATCH(MapSelu)(static_cast<const float*>(x), static_cast<float*>(y), count);
 }
+#endif
 
 }  // namespace coppice
-#endif

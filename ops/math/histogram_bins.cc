@@ -1,5 +1,7 @@
 #include "ops/math/histogram_bins.h"
 
+#include "ops/common/simd_dispatch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/math/histogram_bins.cc"
 #include <hwy/foreach_target.h>
@@ -41,16 +43,16 @@ void FindBins(const EqualBins& edges, const float* values, int64_t count, int32_
 }  // namespace coppice::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice {
 
-HWY_EXPORT(FindBins);
+COPPICE_SIMD_EXPORT(FindBins)
 
+#if HWY_ONCE
 void EqualBins::Find(const float* values, int64_t count, int32_t* bins) const {
   const bool suits_floats = last < 0x1p16 && width > 0x1p-100 && width < 0x1p100;
   if (!suits_floats) return Find<float>(values, count, bins);
-  HWY_DYNAMIC_DISPATCH(FindBins)(*this, values, count, bins);
+  COPPICE_SIMD_DISPATCH(FindBins)(*this, values, count, bins);
 }
+#endif
 
 }  // namespace coppice
-#endif

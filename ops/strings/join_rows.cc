@@ -1,6 +1,7 @@
 #include "ops/strings/join_rows.h"
 
 #include "ops/common/copy.h"
+#include "ops/common/simd_dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/strings/join_rows.cc"
@@ -60,21 +61,21 @@ size_t TotalSize(std::span<const std::string_view> words) {
 }  // namespace coppice::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice {
 
-HWY_EXPORT(JoinRows);
-HWY_EXPORT(TotalSize);
+COPPICE_SIMD_EXPORT(JoinRows)
+COPPICE_SIMD_EXPORT(TotalSize)
 
+#if HWY_ONCE
 size_t JoinedBound(std::span<const std::string_view> words, std::string_view separator) {
   constexpr size_t kWholeVector = 32;
-  return HWY_DYNAMIC_DISPATCH(TotalSize)(words) + words.size() * separator.size() + kWholeVector;
+  return COPPICE_SIMD_DISPATCH(TotalSize)(words) + words.size() * separator.size() + kWholeVector;
 }
 
 void JoinRows(std::span<const std::string_view> words, int64_t width, std::string_view separator,
               std::string_view* lines, char* out) {
-  HWY_DYNAMIC_DISPATCH(JoinRows)(words, width, separator, lines, out);
+  COPPICE_SIMD_DISPATCH(JoinRows)(words, width, separator, lines, out);
 }
+#endif
 
 }  // namespace coppice
-#endif

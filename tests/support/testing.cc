@@ -1,10 +1,8 @@
 #include "tests/support/testing.h"
 
-#include <hwy/targets.h>
-
 #include <cmath>
 
-#include "ops/common/simd_targets.h"
+#include "ops/common/simd_dispatch.h"
 #include "runtime/graph/graph_tools.h"
 #include "runtime/run/session_state.h"
 #include "runtime/values/dispatch.h"
@@ -108,7 +106,8 @@ testing::AssertionResult Fails(const std::function<void()>& work, std::string_vi
 }
 
 void ForEachSimdTarget(const std::function<void()>& work) {
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  for (int64_t left = SimdTargets(); left != 0; left &= left - 1) {
+    const int64_t target = left & -left;
     SCOPED_TRACE(hwy::TargetName(target));
     LimitSimdTargets(target);
     work();

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "ops/common/simd_dispatch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/transform/analyzers/finite_sums.cc"
 #include <hwy/foreach_target.h>  // Must come before highway.h.
@@ -72,29 +74,29 @@ FiniteSums SumDoublesAround(std::span<const double> values, double center) {
 }  // namespace coppice::transform::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice::transform {
 
-HWY_EXPORT(SumFloats);
-HWY_EXPORT(SumDoubles);
-HWY_EXPORT(SumFloatsAround);
-HWY_EXPORT(SumDoublesAround);
+COPPICE_SIMD_EXPORT(SumFloats)
+COPPICE_SIMD_EXPORT(SumDoubles)
+COPPICE_SIMD_EXPORT(SumFloatsAround)
+COPPICE_SIMD_EXPORT(SumDoublesAround)
 
+#if HWY_ONCE
 FiniteSums SumFinite(std::span<const float> values) {
-  return HWY_DYNAMIC_DISPATCH(SumFloats)(values);
+  return COPPICE_SIMD_DISPATCH(SumFloats)(values);
 }
 
 FiniteSums SumFinite(std::span<const double> values) {
-  return HWY_DYNAMIC_DISPATCH(SumDoubles)(values);
+  return COPPICE_SIMD_DISPATCH(SumDoubles)(values);
 }
 
 FiniteSums SumFiniteAround(std::span<const float> values, double center) {
-  return HWY_DYNAMIC_DISPATCH(SumFloatsAround)(values, center);
+  return COPPICE_SIMD_DISPATCH(SumFloatsAround)(values, center);
 }
 
 FiniteSums SumFiniteAround(std::span<const double> values, double center) {
-  return HWY_DYNAMIC_DISPATCH(SumDoublesAround)(values, center);
+  return COPPICE_SIMD_DISPATCH(SumDoublesAround)(values, center);
 }
+#endif
 
 }  // namespace coppice::transform
-#endif

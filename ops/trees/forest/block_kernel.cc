@@ -2,6 +2,7 @@
 
 #include "ops/trees/forest/block_layout.h"
 #include "ops/trees/forest/complete_tree.h"
+#include "ops/common/simd_dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/trees/forest/block_kernel.cc"
@@ -204,17 +205,17 @@ int64_t RowsOfBlock() { return kBlockRows; }
 }  // namespace coppice::forests::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice::forests {
 
-HWY_EXPORT(AddAllTrees);
-HWY_EXPORT(RowsOfBlock);
+COPPICE_SIMD_EXPORT(AddAllTrees)
+COPPICE_SIMD_EXPORT(RowsOfBlock)
 
-int64_t BlockLayout::Rows() { return HWY_DYNAMIC_DISPATCH(RowsOfBlock)(); }
+#if HWY_ONCE
+int64_t BlockLayout::Rows() { return COPPICE_SIMD_DISPATCH(RowsOfBlock)(); }
 
 void AddTrees(const BlockLayout& layout, const BlockScratch& scratch) {
-  HWY_DYNAMIC_DISPATCH(AddAllTrees)(layout, scratch);
+  COPPICE_SIMD_DISPATCH(AddAllTrees)(layout, scratch);
 }
+#endif
 
 }  // namespace coppice::forests
-#endif

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "ops/trees/forest/channels.h"
+#include "ops/common/simd_dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/trees/forest/channel_kernel.cc"
@@ -68,14 +69,14 @@ void AnyRowChannels(const Channels& channels, const Features& features, int64_t 
 }  // namespace coppice::forests::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice::forests {
 
-HWY_EXPORT(AnyRowChannels);
+COPPICE_SIMD_EXPORT(AnyRowChannels)
 
+#if HWY_ONCE
 void QuantizeRow(const Channels& channels, const Features& features, int64_t row, uint8_t* bytes) {
-  HWY_DYNAMIC_DISPATCH(AnyRowChannels)(channels, features, row, bytes);
+  COPPICE_SIMD_DISPATCH(AnyRowChannels)(channels, features, row, bytes);
 }
+#endif
 
 }  // namespace coppice::forests
-#endif

@@ -6,6 +6,8 @@
 
 #include "ops/trees/forest/block_layout.h"
 
+#include "ops/common/simd_dispatch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/trees/forest/condition_kernel.cc"
 #include <hwy/foreach_target.h>
@@ -265,15 +267,15 @@ void AnyBlockConditions(const Channels& channels, const BlockLayout& layout,
 }  // namespace coppice::forests::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice::forests {
 
-HWY_EXPORT(AnyBlockConditions);
+COPPICE_SIMD_EXPORT(AnyBlockConditions)
 
+#if HWY_ONCE
 void FindConditions(const Channels& channels, const BlockLayout& layout, const Features& features,
                     int64_t first_row, int64_t rows, const BlockScratch& scratch) {
-  HWY_DYNAMIC_DISPATCH(AnyBlockConditions)(channels, layout, features, first_row, rows, scratch);
+  COPPICE_SIMD_DISPATCH(AnyBlockConditions)(channels, layout, features, first_row, rows, scratch);
 }
+#endif
 
 }  // namespace coppice::forests
-#endif

@@ -2,6 +2,7 @@
 
 #include "ops/trees/forest/complete_tree.h"
 #include "ops/trees/forest/lane_layout.h"
+#include "ops/common/simd_dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/trees/forest/lane_kernel.cc"
@@ -92,13 +93,13 @@ void FindAllWays(const LaneLayout& layout, const uint8_t* row, uint8_t* ways) {
 }  // namespace coppice::forests::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice::forests {
 
-HWY_EXPORT(FindAllWays);
+COPPICE_SIMD_EXPORT(FindAllWays)
 
+#if HWY_ONCE
 void LaneLayout::AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs) const {
-  HWY_DYNAMIC_DISPATCH(FindAllWays)(*this, row, scratch);
+  COPPICE_SIMD_DISPATCH(FindAllWays)(*this, row, scratch);
   order.AddLeaves(
       values.data(),
       [stride = static_cast<size_t>(leaves), scratch](size_t place) {
@@ -106,6 +107,6 @@ void LaneLayout::AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs)
       },
       outputs);
 }
+#endif
 
 }  // namespace coppice::forests
-#endif

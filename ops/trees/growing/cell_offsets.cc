@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "ops/common/simd_dispatch.h"
+
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/trees/growing/cell_offsets.cc"
@@ -44,17 +46,17 @@ bool FindOffsets(const uint32_t* first_cells, const uint32_t* buckets, int64_t c
 }  // namespace coppice::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice {
 
-HWY_EXPORT(FindOffsets);
+COPPICE_SIMD_EXPORT(FindOffsets)
 
+#if HWY_ONCE
 bool FindCellOffsets(const uint32_t* first_cells, const int32_t* buckets, int64_t count,
                      uint32_t bucket_count, CellOffset* offsets) {
   // Read as unsigned, a negative bucket is too high.
-  return HWY_DYNAMIC_DISPATCH(FindOffsets)(first_cells, reinterpret_cast<const uint32_t*>(buckets),
+  return COPPICE_SIMD_DISPATCH(FindOffsets)(first_cells, reinterpret_cast<const uint32_t*>(buckets),
                                            count, bucket_count, offsets);
 }
+#endif
 
 }  // namespace coppice
-#endif

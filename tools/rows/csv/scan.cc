@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "ops/common/simd_dispatch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tools/rows/csv/scan.cc"
 #include <hwy/foreach_target.h>
@@ -62,19 +64,19 @@ size_t CountByteIn(std::string_view text, char byte) {
 }  // namespace coppice::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
 namespace coppice {
 
-HWY_EXPORT(FindMarksIn);
-HWY_EXPORT(CountByteIn);
+COPPICE_SIMD_EXPORT(FindMarksIn)
+COPPICE_SIMD_EXPORT(CountByteIn)
 
+#if HWY_ONCE
 MarkCounts FindMarks(std::string_view text, char separator, uint32_t* positions) {
-  return HWY_DYNAMIC_DISPATCH(FindMarksIn)(text, separator, positions);
+  return COPPICE_SIMD_DISPATCH(FindMarksIn)(text, separator, positions);
 }
 
 size_t CountByte(std::string_view text, char byte) {
-  return HWY_DYNAMIC_DISPATCH(CountByteIn)(text, byte);
+  return COPPICE_SIMD_DISPATCH(CountByteIn)(text, byte);
 }
+#endif
 
 }  // namespace coppice
-#endif

@@ -1,10 +1,4 @@
-// The two functions that Highway's dispatch needs from its library, under the names that
-// ops/CMakeLists.txt gives them. That library times the processor's clock for 4 ms whenever it is
-// loaded, which is longer than Coppice takes to load a model and answer, so it is not linked.
-
-#include "ops/common/simd_targets.h"
-
-#include <hwy/targets.h>
+#include "ops/common/simd_dispatch.h"
 
 #include <atomic>
 
@@ -34,16 +28,11 @@ int64_t ProcessorTargets() {
 
 }  // namespace
 
-void LimitSimdTargets(int64_t targets) {
-  allowed_targets = targets;
-  hwy::GetChosenTarget().DeInit();
+int64_t SimdTargets() {
+  static const int64_t processor_targets = ProcessorTargets() & HWY_TARGETS;
+  return processor_targets & allowed_targets.load(std::memory_order_relaxed);
 }
+
+void LimitSimdTargets(int64_t targets) { allowed_targets = targets; }
 
 }  // namespace coppice
-
-int64_t hwy::SupportedTargets() { return coppice::ProcessorTargets() & coppice::allowed_targets; }
-
-hwy::ChosenTarget& hwy::GetChosenTarget() {
-  static ChosenTarget chosen;
-  return chosen;
-}
