@@ -9,7 +9,7 @@
 
 #include "coppice/scope.h"
 #include "coppice/session.h"
-#include "ops/trees/model/forest_model.h"
+#include "ops/trees/model/model_graph.h"
 
 namespace coppice {
 namespace {
@@ -86,10 +86,9 @@ Graph RandomForest(int64_t trees) {
   constexpr int kFeatures = 30;
   std::mt19937 random(1);
   const auto draw = [&] { return static_cast<float>(random() % 200) / 200; };
-  ForestModel model;
-  model.link = Link::kSigmoid;
-  model.forest = {.feature_count = kFeatures, .base = {0}, .trees = std::vector<Tree>(trees)};
-  for (Tree& tree : model.forest.trees) {
+  ForestBuilder builder(kFeatures, Tensor::Of({0.F}), /*has_cover=*/false);
+  for (int64_t count = 0; count < trees; ++count) {
+    Tree tree;
     for (int i = 0; i < kSplits; ++i) {
       tree.nodes.push_back({.left = 2 * i + 1,
                             .right = 2 * i + 2,
@@ -98,8 +97,9 @@ Graph RandomForest(int64_t trees) {
     }
     tree.nodes.resize(2 * kSplits + 1);
     while (tree.values.size() < tree.nodes.size()) tree.values.push_back(draw() - 0.5F);
+    builder.AddTree(tree);
   }
-  return MatrixGraph(model);
+  return MatrixGraph({.feature_count = kFeatures, .link = Link::kSigmoid}, std::move(builder));
 }
 
 Tensor RandomTensor(const Shape& shape) {

@@ -1,12 +1,14 @@
 #include "tools/import/import.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "runtime/fail.h"
 #include "runtime/file/files.h"
 #include "runtime/values/text.h"
 #include "tools/import/forests/forests.h"
+#include "tools/import/importer.h"
 #include "tools/import/tensorflow/forest_signature.h"
 #include "tools/import/tensorflow/tensorflow.h"
 #include "tools/text/encodings.h"
@@ -47,14 +49,10 @@ Graph ImportFolder(const fs::path& folder, const ImportOptions& options) {
   Fail("{} is not a SavedModel: it has no saved_model.pb", folder.string());
 }
 
-/// Whether a JSON text has this key near its start.
-bool Mentions(std::string_view text, std::string_view key) {
-  constexpr size_t kStart = 4096;
-  return text.substr(0, kStart).find(fmt::format("\"{}\"", key)) != std::string_view::npos;
-}
-
 /// Says what to do with a file that holds a model in a form that cannot be read.
-void RefuseOtherForms(std::string_view bytes, std::string_view extension) {
+void RefuseOtherForms(const ModelFile& file) {
+  const std::string_view bytes = file.bytes;
+  const std::string_view extension = file.extension;
   if (extension == ".keras" || extension == ".h5" || bytes.starts_with("\x89HDF")) {
     Fail(ErrorCode::kUnsupported, "a Keras file describes Python layers, not a graph. {}",
          kExportAdvice);
@@ -69,68 +67,100 @@ void RefuseOtherForms(std::string_view bytes, std::string_view extension) {
          "pickles and XGBoost's old binary format cannot be read. Load the model in Python and "
          "call save_model('model.json'), or 'model.txt' for LightGBM");
   }
-  if (bytes.starts_with("booster[0]") || (bytes.starts_with('[') && Mentions(bytes, "nodeid"))) {
+  if (bytes.starts_with("booster[0]") || (bytes.starts_with('[') && file.Mentions("nodeid"))) {
     Fail(ErrorCode::kUnsupported,
          "this is XGBoost's dump_model, which lacks the objective: use save_model('model.json')");
   }
-  if (bytes.starts_with('{') && Mentions(bytes, "max_feature_idx")) {
+  if (bytes.starts_with('{') && file.Mentions("max_feature_idx")) {
     Fail(ErrorCode::kUnsupported,
          "this is LightGBM's dump_model, which cannot be read: use save_model('model.txt')");
   }
 }
 
-/// Empty unless the bytes are an XGBoost or LightGBM model.
-std::optional<Graph> ImportForest(std::string_view bytes, std::string_view extension,
-                                  const ImportOptions& options) {
-  if (extension == ".ubj" || bytes.starts_with("{L")) return ImportXgboost(bytes, true, options);
-  const std::string_view text = TrimSpace(WithoutByteOrderMark(bytes));
-  if (text.starts_with("tree\n") || text.starts_with("tree\r"))
-    return ImportLightgbm(text, options);
-  if (text.starts_with('{') && Mentions(text, "learner") &&
-      text.find(R"("gradient_booster")") != std::string_view::npos) {
-    return ImportXgboost(text, false, options);
-  }
-  return std::nullopt;
+bool IsGraphFile(const ModelFile& file) {
+  return file.bytes.size() >= 8 && file.bytes.substr(4, 4) == "CPCE";
 }
 
-Graph ImportGraph(std::string_view bytes, std::string_view extension,
-                  const ImportOptions& options) {
-  if (extension == ".pb") return ImportGraphDef(bytes, false, options);
-  const std::string_view text = WithoutByteOrderMark(bytes);
-  if (extension == ".json" || TrimSpace(text).starts_with('{')) return ReadGraphText(text);
-  return ImportGraphDef(bytes, extension == ".pbtxt" || (IsUtf8(bytes) && !bytes.starts_with('\n')),
-                        options);
+/// A binary one starts with a node, its length and then its name, both of which are field 1.
+bool IsBinaryGraphDef(const ModelFile& file) {
+  if (file.extension == ".pb") return true;
+  if (file.extension == ".pbtxt" || !file.bytes.starts_with('\n')) return false;
+  size_t end_of_length = 1;
+  while (end_of_length < file.bytes.size() && (file.bytes[end_of_length] & 0x80) != 0)
+    ++end_of_length;
+  return file.bytes.substr(std::min(end_of_length + 1, file.bytes.size())).starts_with('\n');
+}
+
+bool IsTextGraphDef(const ModelFile& file) {
+  return file.extension == ".pbtxt" ||
+         (file.bytes.find("node") != std::string_view::npos && IsUtf8(file.bytes));
+}
+
+/// The first that recognizes a file reads it. Those that go by a file's content come before those
+/// that can only go by its extension.
+constexpr auto kImporters = std::to_array<Importer>({
+    {"Coppice", IsGraphFile,
+     [](const ModelFile& file, const ImportOptions& options) {
+       return LoadBytes(file.bytes, options.limits);
+     }},
+    {"XGBoost", IsXgboost, ImportXgboost, /*takes_forest_options=*/true},
+    {"LightGBM", IsLightgbm, ImportLightgbm, /*takes_forest_options=*/true},
+    {"Coppice's text form",
+     [](const ModelFile& file) {
+       return file.extension == ".json" || file.text().starts_with('{');
+     },
+     [](const ModelFile& file, const ImportOptions& /*options*/) {
+       return ReadGraphText(WithoutByteOrderMark(file.bytes));
+     }},
+    {"GraphDef", IsBinaryGraphDef,
+     [](const ModelFile& file, const ImportOptions& options) {
+       return ImportGraphDef(file.bytes, /*is_text=*/false, options);
+     }},
+    {"GraphDef text", IsTextGraphDef,
+     [](const ModelFile& file, const ImportOptions& options) {
+       return ImportGraphDef(file.bytes, /*is_text=*/true, options);
+     }},
+});
+
+/// It is no error, as the flags may be meant for another of a command's graphs.
+void NoteUnusedForestOptions(const fs::path& path, const ImportOptions& options) {
+  if (!options.trees && !options.missing) return;
+  options.note(fmt::format(
+      "--trees and --missing leave {} as it is: they are for XGBoost's and LightGBM's files",
+      path.string()));
+}
+
+Graph ImportFile(const fs::path& path, const ImportOptions& options) {
+  const SharedBytes bytes = ReadFile(path, options.limits.max_file_bytes);
+  const ModelFile file = {bytes.view(), path, Lowercase(path.extension().string())};
+  return At(path.string(), [&] {
+    Require(!file.bytes.empty(), "the file is empty");
+    if (!IsGraphFile(file)) RefuseOtherForms(file);
+    for (const Importer& importer : kImporters) {
+      if (!importer.recognizes(file)) continue;
+      Graph graph = importer.import(file, options);
+      if (!importer.takes_forest_options) NoteUnusedForestOptions(path, options);
+      return graph;
+    }
+    Fail("it is no kind of model that Coppice knows. Those are {}", QuoteNames(kImporters));
+  });
 }
 
 Graph ImportAny(const fs::path& path, const ImportOptions& options) {
-  // It is no error, as the flags may be meant for another of a command's graphs.
-  const auto without_forest_options = [&](Graph graph) {
-    if (options.trees || options.missing) {
-      options.note(fmt::format(
-          "--trees and --missing leave {} as it is: they are for XGBoost's and LightGBM's files",
-          path.string()));
-    }
-    return graph;
-  };
   std::error_code ignored;
-  if (fs::is_directory(path, ignored)) return without_forest_options(ImportFolder(path, options));
-  if (path.stem() == "saved_model" && path.extension().string().starts_with(".pb") &&
-      fs::exists(path, ignored)) {
-    return without_forest_options(
-        ImportSavedModel(path.has_parent_path() ? path.parent_path() : ".", options));
+  Graph graph;
+  if (fs::is_directory(path, ignored)) {
+    graph = ImportFolder(path, options);
+  } else if (path.stem() == "saved_model" && path.extension().string().starts_with(".pb") &&
+             fs::exists(path, ignored)) {
+    graph = ImportSavedModel(path.has_parent_path() ? path.parent_path() : ".", options);
+  } else if (Lowercase(path.extension().string()) == ".cpg") {
+    graph = Load(path, options.limits);
+  } else {
+    return ImportFile(path, options);
   }
-  const std::string extension = Lowercase(path.extension().string());
-  if (extension == ".cpg") return without_forest_options(Load(path, options.limits));
-  const SharedBytes file = ReadFile(path, options.limits.max_file_bytes);
-  return At(path.string(), [&] {
-    Require(!file.view().empty(), "the file is empty");
-    if (file.view().size() >= 8 && file.view().substr(4, 4) == "CPCE")
-      return without_forest_options(LoadBytes(file.view(), options.limits));
-    RefuseOtherForms(file.view(), extension);
-    std::optional<Graph> forest = ImportForest(file.view(), extension, options);
-    return forest ? *std::move(forest)
-                  : without_forest_options(ImportGraph(file.view(), extension, options));
-  });
+  NoteUnusedForestOptions(path, options);
+  return graph;
 }
 
 void KeepSignatures(Graph& graph, const std::vector<std::string>& names) {
@@ -145,6 +175,13 @@ void KeepSignatures(Graph& graph, const std::vector<std::string>& names) {
 }
 
 }  // namespace
+
+std::string_view ModelFile::text() const { return TrimSpace(WithoutByteOrderMark(bytes)); }
+
+bool ModelFile::Mentions(std::string_view key) const {
+  constexpr size_t kStart = 4096;
+  return text().substr(0, kStart).find(fmt::format("\"{}\"", key)) != std::string_view::npos;
+}
 
 Graph Import(const std::string& path, const ImportOptions& options) {
   Graph graph = ImportAny(path, options);

@@ -41,6 +41,12 @@ std::optional<int> PlaceOf(const Forest& forest, const Tree& tree, int output) {
   return 0 <= place && place < forest.leaf_width ? std::optional(place) : std::nullopt;
 }
 
+std::vector<double> NumbersOf(const Tensor& tensor) {
+  std::vector<double> numbers(tensor.size());
+  for (int64_t i = 0; i < tensor.size(); ++i) numbers[i] = NumberAt(tensor, i);
+  return numbers;
+}
+
 std::string Bar(double share) {
   constexpr size_t kHalfWidth = 20;
   const std::string bar(std::isfinite(share) ? std::lround(std::abs(share) * kHalfWidth) : 0, '#');
@@ -72,10 +78,10 @@ std::vector<double> Explanation::Contributions(const NamedValues& fetched,
                                                const std::vector<double>& row, int output) const {
   const size_t size = row.size() + 1;
   if (found_.contributions) {
-    const auto exact = fetched.at(lineage_.Reference({*found_.contributions, 0}))
-                           .values<float>()
-                           .subspan(output * size, size);
-    return {exact.begin(), exact.end()};
+    const std::vector<double> exact =
+        NumbersOf(fetched.at(lineage_.Reference({*found_.contributions, 0})).tensor);
+    const auto own = std::span(exact).subspan(output * size, size);
+    return {own.begin(), own.end()};
   }
   // With no weights on the nodes, each split is credited with the change in value below it.
   const Forest& forest = found_.forest;
@@ -158,7 +164,8 @@ std::string Explanation::Report(const NamedValues& fetched, bool with_paths) con
     Require(feature.column < values.size(), "the feature {} has no value", feature.name);
     row.push_back(NumberAt(values, feature.column));
   }
-  const auto margins = fetched.at(lineage_.Reference({found_.node, 0})).values<float>();
+  const std::vector<double> margins =
+      NumbersOf(fetched.at(lineage_.Reference({found_.node, 0})).tensor);
   Require(margins.size() == found_.forest.base.size(),
           "the forest does not give one margin for each row");
   const int output = static_cast<int>(std::ranges::max_element(margins) - margins.begin());

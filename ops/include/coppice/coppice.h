@@ -6,6 +6,7 @@
 #include "coppice/error.h"
 #include "coppice/families.h"
 #include "coppice/fit.h"
+#include "coppice/forest.h"
 #include "coppice/graph.h"
 #include "coppice/ops/array.h"
 #include "coppice/ops/control.h"

@@ -1,8 +1,8 @@
 // The second half of the kernel of block_layout.h: from conditions to sums.
 
+#include "ops/common/simd_dispatch.h"
 #include "ops/trees/forest/block_layout.h"
 #include "ops/trees/forest/complete_tree.h"
-#include "ops/common/simd_dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/trees/forest/block_kernel.cc"
@@ -121,6 +121,13 @@ void AddByGather(const uint8_t* leaves, const float* table, float* sums) {
   }
 }
 
+/// Eight bytes are too many to look up one by one, and plain loads are as fast as a gather of them.
+void AddDoubles(const uint8_t* HWY_RESTRICT leaves, const double* HWY_RESTRICT table,
+                double* HWY_RESTRICT sums) {
+#pragma GCC unroll 4
+  for (size_t row = 0; row < kBlockRows; ++row) sums[row] += table[leaves[row]];
+}
+
 #if HWY_TARGET != HWY_SCALAR
 
 /// Looks up each of the four bytes of the values, and puts them together again.
@@ -159,9 +166,14 @@ HWY_INLINE void AddByPermute(const uint8_t* HWY_RESTRICT leaves, const uint8_t* 
 
 #endif
 
-/// Adds entries of the table at `start` to the sums.
+/// Adds entries of the table at `start` to the sums of one output.
 HWY_INLINE void AddEntries(const BlockLayout& layout, size_t start, [[maybe_unused]] int entries,
-                           const uint8_t* leaves, float* sums) {
+                           const uint8_t* leaves, void* all_sums, size_t output) {
+  if (!layout.doubles.empty()) {
+    return AddDoubles(leaves, layout.doubles.data() + start,
+                      static_cast<double*>(all_sums) + output * kBlockRows);
+  }
+  float* sums = static_cast<float*>(all_sums) + output * kBlockRows;
 #if HWY_TARGET != HWY_SCALAR
   const uint8_t* bytes = layout.value_bytes.data() + sizeof(float) * start;
   if (entries == 16) return AddByPermute<16>(leaves, bytes, sums);
@@ -191,7 +203,7 @@ void AddAllTrees(const BlockLayout& layout, const BlockScratch& scratch) {
       for (size_t i = 0; i < numbers.size(); ++i) StoreBits(numbers[i], leaves.data(), i);
       for (int32_t i = 0; i < layout.leaf_width; ++i, table_start += tree.entries) {
         AddEntries(layout, table_start, tree.entries, reinterpret_cast<uint8_t*>(leaves.data()),
-                   scratch.sums + (tree.first_output + i) * kBlockRows);
+                   scratch.sums, tree.first_output + i);
       }
     }
     conditions += tree.is_complete ? (1 << tree.depth) - 1 : tree.splits;

@@ -97,11 +97,18 @@ std::vector<int32_t> AddUnevenTree(const FlatForest& forest, const FlatTree& tre
 void AddTables(const FlatForest& forest, const FlatTree& tree, std::span<const int32_t> leaves,
                size_t first, size_t entries, BlockLayout& layout) {
   for (int32_t output = 0; output < forest.leaf_width(); ++output) {
+    if (forest.value_type() == DType::kFloat64) {
+      const size_t start = layout.doubles.size();
+      layout.doubles.resize(start + entries);
+      for (size_t i = 0; i < leaves.size(); ++i)
+        layout.doubles[start + first + i] = forest.value(tree, leaves[i], output);
+      continue;
+    }
     const size_t start = layout.values.size();
     layout.values.resize(start + entries);
     layout.value_bytes.resize(sizeof(float) * (start + entries));
     for (size_t i = 0; i < leaves.size(); ++i) {
-      const float value = forest.values(tree, leaves[i])[output];
+      const auto value = static_cast<float>(forest.value(tree, leaves[i], output));
       layout.values[start + first + i] = value;
       const auto bytes = std::bit_cast<std::array<uint8_t, sizeof(float)>>(value);
       for (size_t byte = 0; byte < bytes.size(); ++byte)
@@ -142,7 +149,8 @@ double BlockLayout::Nanoseconds(const FlatForest& forest, const Channels& channe
   for (const FlatTree& tree : forest.trees()) {
     if (tree.splits > kMaxSplits) return std::numeric_limits<double>::infinity();
     total += IsNearlyComplete(tree) ? 0.4 * (1 << tree.depth) : 1.2 * tree.splits;
-    total += (15 + 0.1 * tree.splits) * forest.leaf_width();
+    const double adding = forest.value_type() == DType::kFloat64 ? 150 : 15;
+    total += (adding + 0.1 * tree.splits) * forest.leaf_width();
   }
   return total;
 }

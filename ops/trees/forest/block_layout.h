@@ -79,14 +79,16 @@ struct BlockLayout {
   /// second bytes and so on.
   std::vector<float> values;
   AlignedVector<uint8_t> value_bytes;
+  /// These take the place of both if the leaves are float64.
+  std::vector<double> doubles;
 };
 
 /// One worker's memory for a block. The first two are lists of vectors, aligned as such.
 struct BlockScratch {
   uint64_t* conditions;
   uint64_t* masks;
-  /// A block's rows for each output.
-  float* sums;
+  /// A block's rows for each output, of the leaves' type.
+  void* sums;
 };
 
 /// Works out the conditions for up to a block of rows.

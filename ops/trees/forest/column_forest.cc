@@ -62,7 +62,6 @@ void RunColumnForest(const ColumnForest& forest, Context& context) {
     if (extent(i).rows != rows)
       Fail("every feature must have {} rows, got {}", rows, extent(i).rows);
   }
-  float* out = context.Allocate<float>(0, {rows, forest.margins.forest().output_count()}).data();
   const int64_t count = std::ssize(forest.features);
   T* columns = context.Scratch<T>(Shape{count, rows}.elements()).data();
   context.ForEachBlock(rows, Context::BlockSize(0.2 * count), [&](Block block) {
@@ -71,7 +70,7 @@ void RunColumnForest(const ColumnForest& forest, Context& context) {
       CopyColumn(context.input(input), extent(input).width, element, block, columns + i * rows);
     }
   });
-  forest.margins.Compute(context, {columns, 1, rows}, rows, out);
+  forest.margins.Compute(context, {columns, 1, rows}, rows);
 }
 
 Kernel MakeColumnForest(const NodeInfo& node) {
@@ -82,8 +81,8 @@ Kernel MakeColumnForest(const NodeInfo& node) {
 }
 
 void ColumnForestShape(const NodeInfo& node, std::span<ValueType> outputs) {
-  outputs[0].shape = {Shape::kUnknown,
-                      FusedDataOf<ColumnForest>(node)->margins.forest().output_count()};
+  const FlatForest& forest = FusedDataOf<ColumnForest>(node)->margins.forest();
+  outputs[0] = {forest.value_type(), {Shape::kUnknown, forest.output_count()}};
 }
 
 bool ReadsItsInputsRows(const NodeInfo& node) {
@@ -125,7 +124,7 @@ void RegisterColumnForest(Registry& registry) {
       .name = "ColumnForest",
       .summary = "The margins of a forest whose features are spread over several tensors.",
       .inputs = "columns: Tcolumns",
-      .outputs = "margin: float32",
+      .outputs = "margin: ?",
       .attrs = "Tcolumns: types, T: float32 | float64",
       .traits = kFused,
       .shape = ColumnForestShape,

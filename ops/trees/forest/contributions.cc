@@ -52,15 +52,20 @@ class Contributions::Walk {
     std::ranges::fill(passages_, Passage());
   }
 
-  template <typename T>
-  void Explain(const T* row, float* out) {
-    std::copy_n(row, row_.size(), row_.begin());
+  void Explain(const Tensor& features, int64_t row, Tensor& out) {
+    const auto read = [&](auto all) {
+      std::ranges::copy(all.subspan(row * row_.size(), row_.size()), row_.begin());
+    };
+    const auto write = [&](auto all) { std::ranges::copy(totals_, &all[row * totals_.size()]); };
+    features.dtype() == DType::kFloat32 ? read(features.values<float>())
+                                        : read(features.values<double>());
     std::ranges::fill(totals_, 0);
     for (int64_t i = 0; i < forest_.output_count(); ++i)
       totals_[(i + 1) * stride_ - 1] = owner_.bias_[i];
     std::ranges::copy(owner_.weights_, levels_.begin());
     for (const FlatTree& tree : forest_.trees()) Visit(tree, tree.root(), levels_.data());
-    std::ranges::copy(totals_, out);
+    out.dtype() == DType::kFloat32 ? write(out.mutable_values<float>())
+                                   : write(out.mutable_values<double>());
   }
 
  private:
@@ -69,7 +74,8 @@ class Contributions::Walk {
   void Visit(const FlatTree& tree, int32_t node, double* products) {
     double* sums = products + points_;
     if (node < 0) {
-      for (const float value : forest_.values(tree, node)) {
+      for (int32_t output = 0; output < forest_.leaf_width(); ++output) {
+        const double value = forest_.value(tree, node, output);
         for (int64_t i = 0; i < points_; ++i) *sums++ = value * products[i];
       }
       return;
@@ -121,9 +127,9 @@ class Contributions::Walk {
   std::span<double> totals_;
 };
 
-Contributions::Contributions(FlatForest forest)
-    : forest_(std::move(forest)), bias_(forest_.base().begin(), forest_.base().end()) {
+Contributions::Contributions(FlatForest forest) : forest_(std::move(forest)) {
   Require(forest_.has_cover(), "contributions need the forest's covers, and it has none");
+  for (int32_t i = 0; i < forest_.output_count(); ++i) bias_.push_back(forest_.base()[i]);
   for (const FlatTree& tree : forest_.trees()) AddToBias(tree, tree.root(), 1);
   const int count = (std::min(forest_.depth(), forest_.feature_count()) + 1) / 2;
   for (int i = 0; i < count; ++i) {
@@ -141,8 +147,8 @@ Contributions::Contributions(FlatForest forest)
 
 void Contributions::AddToBias(const FlatTree& tree, int32_t node, double share) {
   if (node < 0) {
-    double* bias = &bias_[tree.first_output];
-    for (const float value : forest_.values(tree, node)) *bias++ += share * value;
+    for (int32_t i = 0; i < forest_.leaf_width(); ++i)
+      bias_[tree.first_output + i] += share * forest_.value(tree, node, i);
     return;
   }
   for (const bool right : {false, true}) {
@@ -151,11 +157,9 @@ void Contributions::AddToBias(const FlatTree& tree, int32_t node, double share) 
   }
 }
 
-void Contributions::Compute(const RunContext& context, const Tensor& features,
-                            std::span<float> out) const {
+void Contributions::Compute(const RunContext& context, const Tensor& features, Tensor& out) const {
   const int64_t rows = features.dim(0);
   if (rows == 0) return;
-  const int64_t row_size = std::ssize(out) / rows;
   const int64_t block_size = Context::BlockSize(40.0 * (forest_.split_count() + 1));
   std::pmr::vector<Walk> walks(context.scratch());
   const int workers = rows > block_size ? context.workers() : 1;
@@ -163,14 +167,8 @@ void Contributions::Compute(const RunContext& context, const Tensor& features,
   while (std::ssize(walks) < workers) walks.emplace_back(*this, context);
   context.ForEachBlock(rows, block_size, [&](Block block) {
     context.CheckInterrupt();
-    for (int64_t row = block.begin; row < block.end; ++row) {
-      const int64_t start = row * forest_.feature_count();
-      if (features.dtype() == DType::kFloat32) {
-        walks[block.worker].Explain(features.values<float>().data() + start, &out[row * row_size]);
-      } else {
-        walks[block.worker].Explain(features.values<double>().data() + start, &out[row * row_size]);
-      }
-    }
+    for (int64_t row = block.begin; row < block.end; ++row)
+      walks[block.worker].Explain(features, row, out);
   });
 }
 

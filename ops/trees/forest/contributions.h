@@ -26,7 +26,7 @@ class Contributions {
   const FlatForest& forest() const { return forest_; }
 
   /// Fills `out`, which is [rows, outputs, features + 1].
-  void Compute(const RunContext& context, const Tensor& features, std::span<float> out) const;
+  void Compute(const RunContext& context, const Tensor& features, Tensor& out) const;
 
  private:
   class Walk;

@@ -29,14 +29,14 @@ FlatForest::FlatForest(std::span<const Tensor> arrays) {
   CheckShapes();
   feature_count_ = arrays_[kFeatureCount].item<int32_t>();
   leaf_width_ = static_cast<int32_t>(arrays_[kLeafValues].dim(1));
-  base_ = arrays_[kBase].values<float>();
+  base_ = ValueList(arrays_[kBase]);
   features_ = arrays_[kSplitFeatures].values<int32_t>();
   tests_ = arrays_[kSplitTests].values<uint8_t>();
   thresholds_ = arrays_[kSplitThresholds].values<double>();
   children_ = arrays_[kSplitChildren].values<int32_t>();
   split_covers_ = arrays_[kSplitCovers].values<float>();
   members_ = arrays_[kSetMembers].values<int32_t>();
-  values_ = arrays_[kLeafValues].values<float>();
+  values_ = ValueList(arrays_[kLeafValues]);
   leaf_numbers_ = arrays_[kLeafNumbers].values<int32_t>();
   leaf_covers_ = arrays_[kLeafCovers].values<float>();
 
@@ -70,6 +70,10 @@ void FlatForest::CheckShapes() const {
   expect(kLeafValues, {splits + trees, Shape::kUnknown});
   expect(kLeafNumbers, {splits + trees});
   expect(kLeafCovers, {has_cover ? splits + trees : 0});
+  const DType type = arrays_[kBase].dtype();
+  Require(
+      (type == DType::kFloat32 || type == DType::kFloat64) && arrays_[kLeafValues].dtype() == type,
+      "base and leaf_values must both be float32 or both float64");
   const int64_t width = arrays_[kLeafValues].dim(1);
   Require(1 <= width && width <= arrays_[kBase].size(),
           "a leaf must have from 1 to {} values, as base has, got {}", arrays_[kBase].size(),

@@ -6,6 +6,7 @@
 
 #include "coppice/tensor.h"
 #include "ops/trees/forest/forest.h"
+#include "ops/trees/forest/value_list.h"
 
 namespace coppice::forests {
 
@@ -72,7 +73,8 @@ class FlatForest {
   int32_t split_count() const { return static_cast<int32_t>(features_.size()); }
   int32_t depth() const { return depth_; }
   bool has_cover() const { return leaf_covers_.size() == leaf_numbers_.size(); }
-  std::span<const float> base() const { return base_; }
+  DType value_type() const { return base_.dtype(); }
+  const ValueList& base() const { return base_; }
   std::span<const FlatTree> trees() const { return trees_; }
 
   /// By its place in the list of all splits.
@@ -96,8 +98,8 @@ class FlatForest {
     return node >= 0 ? split_covers_[tree.first_split + node]
                      : leaf_covers_[tree.first_leaf + ~node];
   }
-  std::span<const float> values(const FlatTree& tree, int32_t leaf) const {
-    return values_.subspan(static_cast<size_t>(tree.first_leaf + ~leaf) * leaf_width_, leaf_width_);
+  double value(const FlatTree& tree, int32_t leaf, int32_t index) const {
+    return values_[static_cast<size_t>(tree.first_leaf + ~leaf) * leaf_width_ + index];
   }
   int32_t leaf_number(const FlatTree& tree, int32_t leaf) const {
     return leaf_numbers_[tree.first_leaf + ~leaf];
@@ -114,14 +116,14 @@ class FlatForest {
   int32_t feature_count_ = 0;
   int32_t leaf_width_ = 0;
   int32_t depth_ = 0;
-  std::span<const float> base_;
+  ValueList base_;
   std::span<const int32_t> features_;
   std::span<const uint8_t> tests_;
   std::span<const double> thresholds_;
   std::span<const int32_t> children_;
   std::span<const float> split_covers_;
   std::span<const int32_t> members_;
-  std::span<const float> values_;
+  ValueList values_;
   std::span<const int32_t> leaf_numbers_;
   std::span<const float> leaf_covers_;
   std::vector<FlatTree> trees_;

@@ -14,11 +14,11 @@ namespace coppice::forests {
 namespace {
 
 constexpr std::string_view kInputs =
-    "features: T, feature_count: int32, base: float32, tree_splits: int32, tree_outputs: int32, "
+    "features: T, feature_count: int32, base: V, tree_splits: int32, tree_outputs: int32, "
     "split_features: int32, split_tests: uint8, split_thresholds: float64, split_children: int32, "
-    "split_covers: float32, set_sizes: int32, set_members: int32, leaf_values: float32, "
+    "split_covers: float32, set_sizes: int32, set_members: int32, leaf_values: V, "
     "leaf_numbers: int32, leaf_covers: float32";
-constexpr std::string_view kAttrs = "T: float32 | float64";
+constexpr std::string_view kAttrs = "T: float32 | float64, V: float32 | float64";
 
 FlatForest ForestOf(const NodeInfo& node) {
   std::vector<Tensor> arrays;
@@ -63,8 +63,7 @@ Kernel MakeMargin(const NodeInfo& node) {
              Context& context) {
     const FlatForest& forest = margins->forest();
     const int64_t rows = CountRows(context.input(0).shape(), forest.feature_count());
-    const auto out = context.Allocate<float>(0, {rows, forest.output_count()});
-    margins->Compute(context, RowsOf(context.input(0)), rows, out.data());
+    margins->Compute(context, RowsOf(context.input(0)), rows);
   };
 }
 
@@ -96,7 +95,7 @@ Kernel MakeContributions(const NodeInfo& node) {
     const FlatForest& forest = contributions.forest();
     const Shape shape = {CountRows(context.input(0).shape(), forest.feature_count()),
                          forest.output_count(), forest.feature_count() + int64_t{1}};
-    contributions.Compute(context, context.input(0), context.Allocate<float>(0, shape));
+    contributions.Compute(context, context.input(0), context.Allocate(0, shape));
   };
 }
 
@@ -134,7 +133,7 @@ void RegisterSavedOps(Registry& registry) {
       .name = "ForestMargin",
       .summary = "Adds to a base the leaves that each row reaches in a constant forest.",
       .inputs = kInputs,
-      .outputs = "margin: float32",
+      .outputs = "margin: V",
       .attrs = kAttrs,
       .cost = 4,
       .shape = RowsByArray<kBase>,
@@ -158,7 +157,7 @@ void RegisterSavedOps(Registry& registry) {
       .summary = "Divides each row's margin in a constant forest into the features' exact SHAP "
                  "values and, last, a bias.",
       .inputs = kInputs,
-      .outputs = "contributions: float32",
+      .outputs = "contributions: V",
       .attrs = kAttrs,
       .cost = 10'000,
       .shape = ContributionsShape,

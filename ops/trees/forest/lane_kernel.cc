@@ -1,8 +1,8 @@
 // The kernel of lane_layout.h.
 
+#include "ops/common/simd_dispatch.h"
 #include "ops/trees/forest/complete_tree.h"
 #include "ops/trees/forest/lane_layout.h"
-#include "ops/common/simd_dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/trees/forest/lane_kernel.cc"
@@ -98,10 +98,10 @@ namespace coppice::forests {
 COPPICE_SIMD_EXPORT(FindAllWays)
 
 #if HWY_ONCE
-void LaneLayout::AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs) const {
+void LaneLayout::AddLeaves(const uint8_t* row, uint8_t* scratch, void* outputs) const {
   COPPICE_SIMD_DISPATCH(FindAllWays)(*this, row, scratch);
   order.AddLeaves(
-      values.data(),
+      values,
       [stride = static_cast<size_t>(leaves), scratch](size_t place) {
         return place * stride + scratch[place];
       },

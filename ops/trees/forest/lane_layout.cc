@@ -20,8 +20,8 @@ LaneLayout::LaneLayout(const FlatForest& forest, const Channels& channels)
       channel_count(channels.count()),
       groups((std::ssize(forest.trees()) + kGroup - 1) / kGroup) {
   positions.resize(groups * (leaves - 1));
-  values.resize(forest.trees().size() * leaves * forest.leaf_width());
-  float* next_value = values.data();
+  values = ValueList(forest.value_type(), forest.trees().size() * leaves * forest.leaf_width());
+  size_t next_value = 0;
   for (size_t place = 0; place < order.trees().size(); ++place) {
     const FlatTree& tree = forest.trees()[order.trees()[place]];
     const CompleteTree complete(forest, tree, depth);
@@ -33,7 +33,8 @@ LaneLayout::LaneLayout(const FlatForest& forest, const Channels& channels)
       group[position - 1].levels[place % kGroup] = test.level;
     }
     for (int way = 0; way < leaves; ++way) {
-      for (const float value : forest.values(tree, complete[leaves + way])) *next_value++ = value;
+      for (int32_t i = 0; i < forest.leaf_width(); ++i)
+        values.Set(next_value++, forest.value(tree, complete[leaves + way], i));
     }
   }
 }

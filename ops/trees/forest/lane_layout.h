@@ -32,8 +32,8 @@ struct LaneLayout {
   int64_t scratch_bytes() const { return groups * kGroup; }
   double nanoseconds() const;
 
-  /// Adds the leaves that a quantized row reaches to `outputs`.
-  void AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs) const;
+  /// Adds the leaves that a quantized row reaches to `outputs`, which are of the leaves' type.
+  void AddLeaves(const uint8_t* row, uint8_t* scratch, void* outputs) const;
 
   TreeOrder order;
   int depth;
@@ -44,7 +44,7 @@ struct LaneLayout {
   /// Positions 1 to 2^depth - 1 of each group.
   AlignedVector<Position> positions;
   /// By tree, way and output.
-  std::vector<float> values;
+  ValueList values;
 };
 
 }  // namespace coppice::forests

@@ -33,8 +33,7 @@ double Margins::nanoseconds() const {
   return std::min(row_nanoseconds_, block_nanoseconds_ / BlockLayout::kMostRows);
 }
 
-void Margins::Compute(const RunContext& context, const Features& features, int64_t rows,
-                      float* out) const {
+void Margins::Compute(Context& context, const Features& features, int64_t rows) const {
   const auto worth_a_block = [&](int64_t count) {
     return static_cast<double>(count) * row_nanoseconds_ > block_nanoseconds_;
   };
@@ -42,17 +41,21 @@ void Margins::Compute(const RunContext& context, const Features& features, int64
   if (worth_a_block(rows) && worth_a_block(BlockLayout::Rows())) {
     const int64_t left_over = rows % BlockLayout::Rows();
     in_blocks = worth_a_block(left_over) ? rows : rows - left_over;
-    ComputeBlocks(context, features, in_blocks, out);
   }
-  std::visit(
-      [&](const auto& layout) {
-        ComputeRows(context, layout, features, in_blocks, rows - in_blocks, out);
-      },
-      row_layout_);
+  forest_.base().Visit([&]<typename V>(const V* /*base*/) {
+    V* out = context.Allocate<V>(0, {rows, forest_.output_count()}).data();
+    if (in_blocks > 0) ComputeBlocks(context, features, in_blocks, out);
+    std::visit(
+        [&](const auto& layout) {
+          ComputeRows(context, layout, features, in_blocks, rows - in_blocks, out);
+        },
+        row_layout_);
+  });
 }
 
+template <typename V>
 void Margins::ComputeBlocks(const RunContext& context, const Features& features, int64_t rows,
-                            float* out) const {
+                            V* out) const {
   std::call_once(block_layout_made_,
                  [&] { block_layout_ = std::make_unique<BlockLayout>(forest_, channels_); });
   const BlockLayout& layout = *block_layout_;
@@ -63,14 +66,15 @@ void Margins::ComputeBlocks(const RunContext& context, const Features& features,
   const bool several = rows > task_size;
   const WorkerScratch<uint64_t> conditions(context, several, layout.condition_count * words);
   const WorkerScratch<uint64_t> masks(context, several, layout.mask_count * words);
-  const WorkerScratch<float> all_sums(context, several, outputs * size);
+  const WorkerScratch<V> all_sums(context, several, outputs * size);
   context.ForEachBlock(rows, task_size, [&](Block task) {
-    float* sums = all_sums[task];
+    V* sums = all_sums[task];
     const BlockScratch scratch = {conditions[task], masks[task], sums};
     for (int64_t first = task.begin; first < task.end; first += size) {
       const int64_t count = std::min(size, task.end - first);
       FindConditions(channels_, layout, features, first, count, scratch);
-      for (int64_t i = 0; i < outputs; ++i) std::fill_n(sums + i * size, size, forest_.base()[i]);
+      for (int64_t i = 0; i < outputs; ++i)
+        std::fill_n(sums + i * size, size, forest_.base().data<V>()[i]);
       AddTrees(layout, scratch);
       for (int64_t i = 0; i < outputs; ++i) {
         for (int64_t row = 0; row < count; ++row)
@@ -80,16 +84,16 @@ void Margins::ComputeBlocks(const RunContext& context, const Features& features,
   });
 }
 
-template <typename Layout>
+template <typename Layout, typename V>
 void Margins::ComputeRows(const RunContext& context, const Layout& layout, const Features& features,
-                          int64_t first_row, int64_t rows, float* out) const {
+                          int64_t first_row, int64_t rows, V* out) const {
   const int64_t task_size = RunContext::BlockSize(row_nanoseconds_);
   const WorkerScratch<uint8_t> bytes(context, rows > task_size, channels_.row_bytes());
   const WorkerScratch<uint8_t> scratch(context, rows > task_size, layout.scratch_bytes());
   context.ForEachBlock(rows, task_size, [&](Block task) {
     for (int64_t row = first_row + task.begin; row < first_row + task.end; ++row) {
-      float* outputs = out + row * forest_.output_count();
-      std::ranges::copy(forest_.base(), outputs);
+      V* outputs = out + row * forest_.output_count();
+      std::copy_n(forest_.base().data<V>(), forest_.output_count(), outputs);
       QuantizeRow(channels_, features, row, bytes[task]);
       layout.AddLeaves(bytes[task], scratch[task], outputs);
     }

@@ -23,15 +23,16 @@ class Margins {
   /// The rough time for a row of a large batch.
   double nanoseconds() const;
 
-  /// Fills `out`, which is [rows, outputs].
-  void Compute(const RunContext& context, const Features& features, int64_t rows, float* out) const;
+  /// Makes output 0, which is [rows, outputs].
+  void Compute(Context& context, const Features& features, int64_t rows) const;
 
  private:
+  template <typename V>
   void ComputeBlocks(const RunContext& context, const Features& features, int64_t rows,
-                     float* out) const;
-  template <typename Layout>
+                     V* out) const;
+  template <typename Layout, typename V>
   void ComputeRows(const RunContext& context, const Layout& layout, const Features& features,
-                   int64_t first_row, int64_t rows, float* out) const;
+                   int64_t first_row, int64_t rows, V* out) const;
 
   FlatForest forest_;
   Channels channels_;

@@ -74,14 +74,15 @@ void StepLayout::Fill(const FlatForest& forest, const Channels& channels,
                       std::vector<Word>& nodes) {
   const size_t width = forest.leaf_width();
   nodes.resize(2 * static_cast<size_t>(forest.split_count()) + forest.trees().size() + 1, kLeaf);
-  values_.resize(nodes.size() * width);
+  values_ = ValueList(forest.value_type(), nodes.size() * width);
   numbers_.resize(nodes.size());
   uint32_t root = 0;
   for (const int32_t index : order_.trees()) {
     const FlatTree& tree = forest.trees()[index];
     const auto place = [&](int32_t node, uint32_t position) {
       if (node < 0) {
-        std::ranges::copy(forest.values(tree, node), &values_[position * width]);
+        for (int32_t i = 0; i < forest.leaf_width(); ++i)
+          values_.Set(position * width + i, forest.value(tree, node, i));
         numbers_[position] = forest.leaf_number(tree, node);
         return;
       }
@@ -116,9 +117,9 @@ const uint32_t* StepLayout::FindLeaves(const uint8_t* row, uint8_t* scratch) con
   return positions;
 }
 
-void StepLayout::AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs) const {
+void StepLayout::AddLeaves(const uint8_t* row, uint8_t* scratch, void* outputs) const {
   const uint32_t* leaves = FindLeaves(row, scratch);
-  order_.AddLeaves(values_.data(), [=](size_t place) { return size_t{leaves[place]}; }, outputs);
+  order_.AddLeaves(values_, [=](size_t place) { return size_t{leaves[place]}; }, outputs);
 }
 
 void StepLayout::NumberLeaves(const uint8_t* row, uint8_t* scratch, int32_t* numbers) const {

@@ -23,8 +23,8 @@ class StepLayout {
   int64_t scratch_bytes() const;
   double nanoseconds() const { return nanoseconds_; }
 
-  /// Adds the leaves that a quantized row reaches to `outputs`.
-  void AddLeaves(const uint8_t* row, uint8_t* scratch, float* outputs) const;
+  /// Adds the leaves that a quantized row reaches to `outputs`, which are of the leaves' type.
+  void AddLeaves(const uint8_t* row, uint8_t* scratch, void* outputs) const;
 
   /// Writes the number of the leaf that it reaches in each tree.
   void NumberLeaves(const uint8_t* row, uint8_t* scratch, int32_t* numbers) const;
@@ -41,7 +41,7 @@ class StepLayout {
   std::vector<uint32_t> short_nodes_;
   std::vector<uint64_t> long_nodes_;
   /// These have room for every node, so that a leaf's position finds them.
-  std::vector<float> values_;
+  ValueList values_;
   std::vector<int32_t> numbers_;
   double nanoseconds_ = 0;
 };

@@ -31,23 +31,12 @@ class TreeOrder {
   /// The forest's number for the tree in each place.
   std::span<const int32_t> trees() const { return trees_; }
 
-  /// Adds each tree's leaf to `outputs`. Its values are row `leaf_at(place)` of `values`.
+  /// Adds each tree's leaf to `outputs`, which are of the values' type. Its values are row
+  /// `leaf_at(place)` of `values`.
   template <typename LeafAt>
-  void AddLeaves(const float* values, const LeafAt& leaf_at, float* outputs) const {
-    for (const Run& run : runs_) {
-      float* out = outputs + run.output;
-      if (width_ == 1) {
-        *out += Sum(run, [&](size_t place) { return values[leaf_at(place)]; });
-      } else if (width_ < kChains) {
-        for (size_t i = 0; i < width_; ++i)
-          out[i] += Sum(run, [&](size_t place) { return values[leaf_at(place) * width_ + i]; });
-      } else {
-        for (size_t place = run.begin; place < run.end; ++place) {
-          const float* leaf = values + leaf_at(place) * width_;
-          for (size_t i = 0; i < width_; ++i) out[i] += leaf[i];
-        }
-      }
-    }
+  void AddLeaves(const ValueList& values, const LeafAt& leaf_at, void* outputs) const {
+    values.Visit(
+        [&]<typename V>(const V* first) { Add(first, leaf_at, static_cast<V*>(outputs)); });
   }
 
  private:
@@ -60,15 +49,34 @@ class TreeOrder {
     size_t end;
   };
 
+  template <typename V, typename LeafAt>
+  void Add(const V* values, const LeafAt& leaf_at, V* outputs) const {
+    for (const Run& run : runs_) {
+      V* out = outputs + run.output;
+      if (width_ == 1) {
+        *out += Sum(run, [&](size_t place) { return values[leaf_at(place)]; });
+      } else if (width_ < kChains) {
+        for (size_t i = 0; i < width_; ++i)
+          out[i] += Sum(run, [&](size_t place) { return values[leaf_at(place) * width_ + i]; });
+      } else {
+        for (size_t place = run.begin; place < run.end; ++place) {
+          const V* leaf = values + leaf_at(place) * width_;
+          for (size_t i = 0; i < width_; ++i) out[i] += leaf[i];
+        }
+      }
+    }
+  }
+
   template <typename ValueAt>
-  static float Sum(const Run& run, const ValueAt& value_at) {
-    std::array<float, kChains> sums{};
+  static auto Sum(const Run& run, const ValueAt& value_at) {
+    using V = decltype(value_at(0));
+    std::array<V, kChains> sums{};
     size_t place = run.begin;
     for (; place + kChains <= run.end; place += kChains) {
 #pragma GCC unroll 8
       for (size_t i = 0; i < kChains; ++i) sums[i] += value_at(place + i);
     }
-    float rest = 0;
+    V rest = 0;
     for (; place < run.end; ++place) rest += value_at(place);
     return ((sums[0] + sums[1]) + (sums[2] + sums[3])) +
            ((sums[4] + sums[5]) + (sums[6] + sums[7])) + rest;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "coppice/kernel.h"
-#include "ops/trees/model/forest_model.h"
+#include "ops/trees/model/model_graph.h"
 
 namespace coppice {
 

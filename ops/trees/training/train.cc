@@ -129,11 +129,8 @@ class Booster {
     Draw(training_, options.validation_split, random_, validation_);
     const bool validates = !options.validation.empty() || options.validation_split > 0;
     Require(!validates || !validation_.empty(), "there are no validation rows with a label");
-    forest_ = {.feature_count = static_cast<int32_t>(features.size()),
-               .base = loss.BaseMargins(training_),
-               .trees = {},
-               .has_cover = true};
-    for (const float base : forest_.base) margins_.insert(margins_.end(), rows_, base);
+    base_ = loss.BaseMargins(training_);
+    for (const float base : base_) margins_.insert(margins_.end(), rows_, base);
     gradients_.resize(margins_.size());
   }
 
@@ -162,32 +159,43 @@ class Booster {
       kept_margins = margins_;
     }
     if (!kept.training) kept.training = loss_.Measure(kept_margins, training_, context_);
-    forest_.trees.resize(static_cast<size_t>(kept.rounds) * loss_.outputs());
+    trees_.resize(static_cast<size_t>(kept.rounds) * loss_.outputs());
     trained_.objective = loss_.objective();
     trained_.importances = Importances(table_.features, kept_gains);
-    const Link link = loss_.classes().empty() ? Link::kIdentity
-                      : loss_.outputs() == 1  ? Link::kSigmoid
-                                              : Link::kSoftmax;
-    trained_.graph = ColumnGraph({.forest = std::move(forest_),
-                                  .features = table_.features,
-                                  .missing = {},
-                                  .link = link,
-                                  .class_labels = loss_.classes(),
-                                  .source = "Coppice, trained to predict " + options_.label});
+    trained_.graph = MakeGraph();
     return std::move(trained_);
   }
 
  private:
+  Graph MakeGraph() const {
+    const auto feature_count = static_cast<int32_t>(table_.features.size());
+    ForestBuilder builder(feature_count, Tensor::Of(base_), /*has_cover=*/true);
+    for (const Tree& tree : trees_) builder.AddTree(tree);
+    const Link link = loss_.classes().empty() ? Link::kIdentity
+                      : loss_.outputs() == 1  ? Link::kSigmoid
+                                              : Link::kSoftmax;
+    ModelGraph graph({.feature_count = feature_count,
+                      .output_count = loss_.outputs(),
+                      .features = table_.features,
+                      .link = link,
+                      .class_labels = loss_.classes(),
+                      .source = "Coppice, trained to predict " + options_.label});
+    const ConstantForest forest = builder.Build(graph.scope());
+    graph.AddColumnSignature("predict", [&](const Scope& scope, Output features, DType /*dtype*/) {
+      return ScoreForest(forest, scope, features);
+    });
+    return graph.Finish();
+  }
+
   void AddRound() {
     RowList drawn = training_;
     RowList others = validation_;
     Draw(drawn, 1 - options_.subsample, random_, others);
     loss_.Gradients(margins_, gradients_, context_);
     for (int k = 0; k < loss_.outputs(); ++k) {
-      forest_.trees.push_back(grower_.Grow(std::span(gradients_).subspan(k * rows_, rows_), drawn,
-                                           others, std::span(margins_).subspan(k * rows_, rows_),
-                                           gains_));
-      forest_.trees.back().first_output = k;
+      trees_.push_back(grower_.Grow(std::span(gradients_).subspan(k * rows_, rows_), drawn, others,
+                                    std::span(margins_).subspan(k * rows_, rows_), gains_));
+      trees_.back().first_output = k;
     }
   }
 
@@ -203,7 +211,8 @@ class Booster {
   std::vector<float> margins_;
   std::vector<GradientPair<float>> gradients_;
   std::vector<double> gains_;
-  Forest forest_;
+  std::vector<float> base_;
+  std::vector<Tree> trees_;
   TrainedModel trained_;
 };
 

@@ -220,8 +220,9 @@ void TreeGrower::AddToMargins(const OpenNode& node, std::span<float> margins) co
   const uint8_t* bins = table_.bins[split.feature].data();
   // No bin goes left at a leaf, and a split's left child comes just before its right.
   const uint8_t* goes_left = goes_left_[node.position].data();
-  const float* right = &tree_.values[split.is_leaf() ? node.position : split.right];
-  for (const uint32_t row : RowsOf(node)) margins[row] += *(right - goes_left[bins[row]]);
+  const double* right = &tree_.values[split.is_leaf() ? node.position : split.right];
+  for (const uint32_t row : RowsOf(node))
+    margins[row] += static_cast<float>(*(right - goes_left[bins[row]]));
 }
 
 int32_t TreeGrower::LeafOf(uint32_t row) const {
@@ -265,7 +266,7 @@ Tree TreeGrower::Grow(std::span<const GradientPair<float>> gradients, const RowL
   const int64_t block_size = RunContext::BlockSize(options_.depth);
   context_.ForEachBlock(std::ssize(others), block_size, [&](Block block) {
     for (int64_t i = block.begin; i < block.end; ++i)
-      margins[others[i]] += tree_.values[LeafOf(others[i])];
+      margins[others[i]] += static_cast<float>(tree_.values[LeafOf(others[i])]);
   });
   return std::exchange(tree_, {});
 }

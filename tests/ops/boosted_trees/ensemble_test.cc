@@ -281,7 +281,7 @@ TEST(ToForest, OrdersNodesAndWeighsLeaves) {
   const Forest forest = ToForest(EnsembleOf({TwoLevels()}, 0.5), 1, feature_of);
   EXPECT_EQ(forest.feature_count, 12);
   const Tree& tree = forest.trees.at(0);
-  EXPECT_EQ(tree.values, (std::vector<float>{0, 2, 0, 0.5, 1}));
+  EXPECT_EQ(tree.values, (std::vector<double>{0, 2, 0, 0.5, 1}));
   EXPECT_EQ(tree.nodes[0].threshold, 2);
   EXPECT_EQ(tree.nodes[tree.nodes[0].left].leaf_number, 5);
   const TreeNode& equality = tree.nodes[tree.nodes[0].right];

@@ -11,7 +11,8 @@ Tensor RunForest(const Session& session, const Tensor& rows) {
 }
 
 /// The block kernel must be right even where the op would not choose it.
-void ExpectFirstBlock(const FlatForest& forest, const Tensor& rows, std::span<const float> want) {
+template <typename V>
+void ExpectFirstBlock(const FlatForest& forest, const Tensor& rows, const std::vector<V>& want) {
   const Channels channels(forest, rows.dtype());
   if (std::isinf(BlockLayout::Nanoseconds(forest, channels))) return;
   const BlockLayout layout(forest, channels);
@@ -19,7 +20,7 @@ void ExpectFirstBlock(const FlatForest& forest, const Tensor& rows, std::span<co
     const int64_t size = BlockLayout::Rows();
     AlignedVector<uint64_t> conditions(layout.condition_count * size / 64);
     AlignedVector<uint64_t> masks(layout.mask_count * size / 64);
-    AlignedVector<float> sums(forest.output_count() * size);
+    AlignedVector<V> sums(forest.output_count() * size);
     const BlockScratch scratch = {conditions.data(), masks.data(), sums.data()};
     FindConditions(channels, layout, {rows.data(), rows.dim(1), 1}, 0, size, scratch);
     AddTrees(layout, scratch);
@@ -29,13 +30,20 @@ void ExpectFirstBlock(const FlatForest& forest, const Tensor& rows, std::span<co
   });
 }
 
-template <typename T>
+template <typename T, typename V = float>
 void ExpectPlainWalk(const ForestKind& kind) {
   constexpr int64_t kRows = 1100;
   RandomForest random(kind);
-  const Forest& forest = random.forest;
+  Forest& forest = random.forest;
+  if constexpr (std::is_same_v<V, double>) {
+    // Float32 would lose this part of each leaf, and float64 adds it exactly.
+    forest.value_type = DType::kFloat64;
+    for (Tree& tree : forest.trees) {
+      for (double& value : tree.values) value += 0x1p-30;
+    }
+  }
   const Tensor rows = random.Rows<T>(kRows);
-  std::vector<float> margins;
+  std::vector<V> margins;
   std::vector<int32_t> numbers;
   for (int64_t row = 0; row < kRows; ++row) {
     margins.insert(margins.end(), forest.base.begin(), forest.base.end());
@@ -68,6 +76,7 @@ class EveryKind : public testing::TestWithParam<ForestKind> {};
 
 TEST_P(EveryKind, AgreesWithThePlainWalkOnFloats) { ExpectPlainWalk<float>(GetParam()); }
 TEST_P(EveryKind, AgreesWithThePlainWalkOnDoubles) { ExpectPlainWalk<double>(GetParam()); }
+TEST_P(EveryKind, AddsFloat64LeavesExactly) { ExpectPlainWalk<float, double>(GetParam()); }
 
 TEST_P(EveryKind, DecodesToWhatWasEncoded) {
   const std::vector<Tensor> arrays = EncodeForest(RandomForest(GetParam()).forest);

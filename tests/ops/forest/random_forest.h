@@ -101,7 +101,7 @@ class RandomForest {
       }
     }
     tree.values.resize(tree.nodes.size() * kind_.leaf_width);
-    for (float& value : tree.values) value = Eighths();
+    for (double& value : tree.values) value = Eighths();
     return tree;
   }
 

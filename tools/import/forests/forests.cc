@@ -7,7 +7,7 @@
 
 namespace coppice {
 
-Tree CopyTree(int64_t size, const std::function<TreeNode(int32_t, std::vector<float>&)>& read) {
+Tree CopyTree(int64_t size, const std::function<TreeNode(int32_t, std::vector<double>&)>& read) {
   Tree tree;
   std::vector<int32_t> numbers = {0};
   for (size_t next = 0; next < numbers.size(); ++next) {

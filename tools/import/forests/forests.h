@@ -4,20 +4,21 @@
 #include <string_view>
 
 #include "ops/trees/forest/forest.h"
-#include "tools/import/import.h"
+#include "tools/import/importer.h"
 #include "tools/text/json.h"
 
 namespace coppice {
 
-/// `is_binary` means UBJSON.
-Graph ImportXgboost(std::string_view bytes, bool is_binary, const ImportOptions& options);
-Graph ImportLightgbm(std::string_view text, const ImportOptions& options);
+bool IsXgboost(const ModelFile& file);
+Graph ImportXgboost(const ModelFile& file, const ImportOptions& options);
+bool IsLightgbm(const ModelFile& file);
+Graph ImportLightgbm(const ModelFile& file, const ImportOptions& options);
 
 /// Copies a tree from its root down, so that parents come first and unreached nodes are left out.
 /// `read` gives the node that the source knows by a number, with its children's numbers in `left`
 /// and `right`, and appends its values. The source has at most `size` nodes.
 Tree CopyTree(int64_t size,
-              const std::function<TreeNode(int32_t number, std::vector<float>& values)>& read);
+              const std::function<TreeNode(int32_t number, std::vector<double>& values)>& read);
 
 /// A list of category labels that are numbers. If float64 cannot tell them all apart, as with
 /// 64-bit ids, they are matched as text.

@@ -3,7 +3,7 @@
 #include <limits>
 #include <map>
 
-#include "ops/trees/model/forest_model.h"
+#include "ops/trees/model/model_graph.h"
 #include "runtime/fail.h"
 #include "runtime/values/text.h"
 #include "tools/import/forests/forests.h"
@@ -96,7 +96,7 @@ Tree ReadTreeSection(const Section& section) {
     Require(-leaves <= child && child < splits, "there is no child {}", child);
     return child < 0 ? splits + ~child : child;
   };
-  return CopyTree(splits + leaves, [&](int32_t i, std::vector<float>& values) {
+  return CopyTree(splits + leaves, [&](int32_t i, std::vector<double>& values) {
     values.push_back(i < splits ? 0 : static_cast<float>(leaf_values[i - splits]));
     if (i >= splits) return TreeNode{.leaf_number = i - splits, .cover = leaf_counts[i - splits]};
     TreeNode node{.left = number_of(left[i]),
@@ -117,7 +117,7 @@ Tree ReadTreeSection(const Section& section) {
   });
 }
 
-void ReadObjective(std::string_view text, ForestModel& model) {
+void ReadObjective(std::string_view text, ModelInfo& model) {
   static const std::map<std::string_view, Link> links = {{"regression", Link::kIdentity},
                                                          {"regression_l1", Link::kIdentity},
                                                          {"huber", Link::kIdentity},
@@ -203,8 +203,12 @@ std::string_view After(const std::vector<std::string_view>& lines, std::string_v
 
 }  // namespace
 
-Graph ImportLightgbm(std::string_view text, const ImportOptions& options) {
-  const std::vector<std::string_view> lines = SplitLines(text);
+bool IsLightgbm(const ModelFile& file) {
+  return file.text().starts_with("tree\n") || file.text().starts_with("tree\r");
+}
+
+Graph ImportLightgbm(const ModelFile& file, const ImportOptions& options) {
+  const std::vector<std::string_view> lines = SplitLines(file.text());
   const auto end_of_trees = std::ranges::find(lines, "end of trees");
   Require(end_of_trees != lines.end(), "the LightGBM model is cut short");
   std::vector<Section> sections(1);
@@ -214,21 +218,19 @@ Graph ImportLightgbm(std::string_view text, const ImportOptions& options) {
   }
   const Section& header = sections[0];
 
-  ForestModel model;
+  ModelInfo model;
   model.precision = DType::kFloat64;
   model.missing = options.missing;
   ReadObjective(header.Text("objective"), model);
-  Forest& forest = model.forest;
   const int32_t outputs = header.Count("num_tree_per_iteration", 1);
-  forest.feature_count = header.Count("max_feature_idx", 0) + 1;
-  forest.base.resize(outputs);
-  forest.has_cover = true;
+  model.feature_count = header.Count("max_feature_idx", 0) + 1;
+  ForestBuilder forest(model.feature_count, Tensor(DType::kFloat32, {outputs}), /*has_cover=*/true);
   const int64_t rounds = RoundsToUse((std::ssize(sections) - 1) / outputs, 0, options);
   if (header.Has("average_output") && rounds > 0) model.link_scale /= static_cast<float>(rounds);
   for (int64_t t = 0; t < rounds * outputs; ++t) {
-    forest.trees.push_back(
-        At(fmt::format("tree {}", t), [&] { return ReadTreeSection(sections[t + 1]); }));
-    forest.trees.back().first_output = static_cast<int32_t>(t % outputs);
+    Tree tree = At(fmt::format("tree {}", t), [&] { return ReadTreeSection(sections[t + 1]); });
+    tree.first_output = static_cast<int32_t>(t % outputs);
+    forest.AddTree(tree);
   }
 
   if (!header.Text("feature_names").starts_with("Column_0")) {
@@ -241,14 +243,14 @@ Graph ImportLightgbm(std::string_view text, const ImportOptions& options) {
   const std::string_view declared = After(lines, "[categorical_feature:");
   if (labels.empty() ||
       AssignLabels(labels, header, declared.substr(0, declared.find(']')), model.features))
-    return MatrixGraph(model);
+    return MatrixGraph(model, std::move(forest));
 
   const std::string reason =
       "the model has category labels but does not say which features they belong to, so it takes "
       "only a matrix of codes, as .npz or a .json request";
   options.note(reason);
   model.features.clear();
-  Graph graph = MatrixGraph(model);
+  Graph graph = MatrixGraph(model, std::move(forest));
   graph.metadata.emplace(kRefusesRows, reason);
   return graph;
 }

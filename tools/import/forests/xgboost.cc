@@ -2,7 +2,7 @@
 #include <cmath>
 #include <map>
 
-#include "ops/trees/model/forest_model.h"
+#include "ops/trees/model/model_graph.h"
 #include "runtime/fail.h"
 #include "runtime/values/text.h"
 #include "tools/import/forests/forests.h"
@@ -134,7 +134,7 @@ Tree ReadTree(const Json& json, float weight, Forest& forest) {
   std::map<int32_t, std::vector<int32_t>> sets = CategorySets(json);
   forest.has_cover = forest.has_cover && covers.size() > 0;
 
-  return CopyTree(left.size(), [&](int32_t i, std::vector<float>& values) {
+  return CopyTree(left.size(), [&](int32_t i, std::vector<double>& values) {
     TreeNode node{.leaf_number = i, .cover = covers.size() > 0 ? covers[i] : 0};
     if (left[i] == -1) {
       for (int64_t k = 0; k < width; ++k)
@@ -201,7 +201,15 @@ std::vector<int64_t> RoundStarts(const Json& model, int64_t trees, int64_t outpu
 
 }  // namespace
 
-Graph ImportXgboost(std::string_view bytes, bool is_binary, const ImportOptions& options) {
+bool IsXgboost(const ModelFile& file) {
+  return file.extension == ".ubj" || file.bytes.starts_with("{L") ||
+         (file.text().starts_with('{') && file.Mentions("learner") &&
+          file.bytes.find(R"("gradient_booster")") != std::string_view::npos);
+}
+
+Graph ImportXgboost(const ModelFile& file, const ImportOptions& options) {
+  const bool is_binary = file.extension == ".ubj" || file.bytes.starts_with("{L");
+  const std::string_view bytes = is_binary ? file.bytes : file.text();
   constexpr int32_t kMostOutputs = 1 << 16;
   const Json document = is_binary ? ParseUbjson(bytes) : ParseJson(QuoteNonFinite(bytes));
   const Json& learner = Member(document, "learner");
@@ -213,7 +221,7 @@ Graph ImportXgboost(std::string_view bytes, bool is_binary, const ImportOptions&
   const Json& settings = Member(learner, "learner_model_param");
   const std::string objective = ReadString(Member(Member(learner, "objective"), "name"));
 
-  ForestModel model;
+  ModelInfo model;
   model.link = LinkOf(objective);
   model.missing = options.missing;
   model.features = ReadFeatures(learner, trees_model);
@@ -224,9 +232,10 @@ Graph ImportXgboost(std::string_view bytes, bool is_binary, const ImportOptions&
   const int32_t outputs =
       std::max({1, Setting(settings, "num_class", 0), Setting(settings, "num_target", 1)});
   Require(outputs <= kMostOutputs, "{} outputs are too many", outputs);
-  Forest& forest = model.forest;
+  Forest forest;
   forest.feature_count = Setting(settings, "num_feature", 0);
-  forest.base = BaseMargins(settings, model.link, outputs);
+  const std::vector<float> base = BaseMargins(settings, model.link, outputs);
+  forest.base.assign(base.begin(), base.end());
   forest.has_cover = true;
 
   const Json::array_t& trees = ReadArray(Member(trees_model, "trees"));
@@ -244,7 +253,10 @@ Graph ImportXgboost(std::string_view bytes, bool is_binary, const ImportOptions&
       forest.trees.back().first_output = classes[t];
     });
   }
-  return MatrixGraph(model);
+  model.feature_count = forest.feature_count;
+  ForestBuilder builder(forest.feature_count, Tensor::Of(base), forest.has_cover);
+  for (const Tree& tree : forest.trees) builder.AddTree(tree);
+  return MatrixGraph(std::move(model), std::move(builder));
 }
 
 }  // namespace coppice
