@@ -58,6 +58,7 @@ TensorList TensorList::OfRows(const RunContext& context, const Tensor& rows,
   Require(rows.dim(0) <= kLongestList, "a list cannot hold {} items", rows.dim(0));
   TensorList list(rows.dtype(), item_shape, rows.dim(0));
   list.rows_ = Item::Copy(context, rows);
+  list.row_count_ = rows.dim(0);
   return list;
 }
 
@@ -80,14 +81,14 @@ std::optional<Tensor> TensorList::Find(int64_t index) const {
     found = static_cast<const Node*>(found)->children[ChildOf(index, level)];
   if (const auto* item = static_cast<const Item*>(found))
     return Tensor::Borrow(dtype_, item->shape, item->data);
-  if (rows_ == nullptr || index >= rows_->shape[0]) return std::nullopt;
+  if (index >= row_count_) return std::nullopt;
   const Shape row = rows_->shape.From(1);
   return Tensor::Borrow(dtype_, row, rows_->data + index * row.elements() * SizeOf(dtype_));
 }
 
 Shape TensorList::AnyItemShape() const {
   if (newest_ != nullptr) return newest_->shape;
-  return rows_ != nullptr && rows_->shape[0] > 0 ? rows_->shape.From(1) : Shape::Unknown();
+  return row_count_ > 0 ? rows_->shape.From(1) : Shape::Unknown();
 }
 
 TensorList TensorList::With(const RunContext& context, int64_t index, const Tensor& item) const {
@@ -99,17 +100,30 @@ TensorList TensorList::With(const RunContext& context, int64_t index, const Tens
 
   TensorList changed = *this;
   changed.size_ = std::max(size_, index + 1);
-  for (; index >= Capacity(changed.height_); ++changed.height_) {
-    if (changed.root_ != nullptr) changed.root_ = LastingCopy(context, Node{{changed.root_}});
+  changed.newest_ = Item::Copy(context, item);
+  changed.Set(context, index, changed.newest_);
+  return changed;
+}
+
+TensorList TensorList::WithoutLast(const RunContext& context) const {
+  TensorList shorter = *this;
+  // The item must not come back if the list grows again.
+  shorter.Set(context, --shorter.size_, nullptr);
+  shorter.row_count_ = std::min(row_count_, shorter.size_);
+  return shorter;
+}
+
+void TensorList::Set(const RunContext& context, int64_t index, const Item* item) {
+  for (; index >= Capacity(height_); ++height_) {
+    if (root_ != nullptr) root_ = LastingCopy(context, Node{{root_}});
   }
-  const void** link = &changed.root_;
-  for (int level = changed.height_; level-- > 0;) {
+  const void** link = &root_;
+  for (int level = height_; level-- > 0;) {
     Node* copy = LastingCopy(context, *link != nullptr ? *static_cast<const Node*>(*link) : Node());
     *link = copy;
     link = &copy->children[ChildOf(index, level)];
   }
-  *link = changed.newest_ = Item::Copy(context, item);
-  return changed;
+  *link = item;
 }
 
 }  // namespace coppice

@@ -35,10 +35,15 @@ class TensorList {
 
   /// The list with a copy of `item` at `index`, and longer if need be.
   TensorList With(const RunContext& context, int64_t index, const Tensor& item) const;
+  /// The list without its last item, which it must have.
+  TensorList WithoutLast(const RunContext& context) const;
 
  private:
   struct Item;
   struct Node;
+
+  /// Replaces the path to an item by a copy that leads to `item`, or to none if that is null.
+  void Set(const RunContext& context, int64_t index, const Item* item);
 
   DType dtype_;
   /// How many levels of nodes the tree has.
@@ -48,8 +53,9 @@ class TensorList {
   int64_t max_size_;
   /// An `Item` at height 0, and otherwise a `Node`. Null where nothing is set.
   const void* root_ = nullptr;
-  /// If not null, its rows are the items that the tree lacks.
+  /// Its first `row_count_` rows are the items that the tree lacks.
   const Item* rows_ = nullptr;
+  int64_t row_count_ = 0;
   const Item* newest_ = nullptr;
 };
 

@@ -49,12 +49,23 @@ std::byte* WriteItem(const std::optional<Tensor>& item, DType dtype, const Shape
       std::fill_n(reinterpret_cast<std::string_view*>(out), shape.elements(), ""));
 }
 
-void GetItem(Context& context, const TensorList& list) {
-  const std::optional<Tensor> item = list.Find(context.input(1).item<int32_t>());
-  const Shape declared = DeclaredShape(list, context.input(2));
-  if (item) return context.Forward(0, *item, MergeShapes(declared, item->shape()));
+/// The last input is `element_shape`.
+void OutputItem(Context& context, int output, const TensorList& list, int64_t index) {
+  const std::optional<Tensor> item = list.Find(index);
+  const Shape declared = DeclaredShape(list, context.input(context.input_count() - 1));
+  if (item) return context.Forward(output, *item, MergeShapes(declared, item->shape()));
   const Shape shape = KnownShape(declared, list.AnyItemShape());
-  WriteItem(item, list.dtype(), shape, context.Allocate(0, shape).mutable_data());
+  WriteItem(item, list.dtype(), shape, context.Allocate(output, shape).mutable_data());
+}
+
+void GetItem(Context& context, const TensorList& list) {
+  OutputItem(context, 0, list, context.input(1).item<int32_t>());
+}
+
+void PopBack(Context& context, const TensorList& list) {
+  Require(list.size() > 0, "the list is empty");
+  OutputItem(context, 1, list, list.size() - 1);
+  list.WithoutLast(context).Output(context);
 }
 
 /// Stacks the items at `indices`, or the first `count` if that is null.
@@ -112,8 +123,9 @@ void Length(Context& context) {
 
 template <void (*Read)(Context&, const TensorList&)>
 Kernel MakeReader(const NodeInfo& node) {
-  return
-      [dtype = node.output(0).dtype](Context& context) { Read(context, ListOf(context, dtype)); };
+  return [dtype = node.attr<DType>("element_dtype")](Context& context) {
+    Read(context, ListOf(context, dtype));
+  };
 }
 
 Shape DeclaredItemShape(const NodeInfo& node) {
@@ -123,6 +135,11 @@ Shape DeclaredItemShape(const NodeInfo& node) {
 
 void GetItemShape(const NodeInfo& node, std::span<ValueType> outputs) {
   outputs[0].shape = DeclaredItemShape(node);
+}
+
+void PopBackShape(const NodeInfo& node, std::span<ValueType> outputs) {
+  outputs[0].shape = {};
+  outputs[1].shape = DeclaredItemShape(node);
 }
 
 void StackShape(const NodeInfo& node, std::span<ValueType> outputs) {
@@ -153,6 +170,15 @@ void RegisterTensorListReaders(Registry& registry) {
       .attrs = "element_dtype: type",
       .shape = GetItemShape,
       .kernel = MakeReader<GetItem>,
+  });
+  registry.Add({
+      .name = "TensorListPopBack",
+      .summary = "A list without its last item, and that item.",
+      .inputs = "input_handle: variant, element_shape: int32",
+      .outputs = "output_handle: variant, tensor: element_dtype",
+      .attrs = "element_dtype: type",
+      .shape = PopBackShape,
+      .kernel = MakeReader<PopBack>,
   });
   registry.Add({
       .name = "TensorListStack",

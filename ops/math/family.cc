@@ -10,6 +10,7 @@ void RegisterCast(Registry& registry);
 void RegisterComparison(Registry& registry);
 void RegisterDense(Registry& registry);
 void RegisterDivision(Registry& registry);
+void RegisterEinsum(Registry& registry);
 void RegisterFunctions(Registry& registry);
 void RegisterGuards(Registry& registry);
 void RegisterHistogram(Registry& registry);
@@ -32,6 +33,7 @@ void RegisterMathOps(Registry& registry) {
   RegisterComparison(registry);
   RegisterDense(registry);
   RegisterDivision(registry);
+  RegisterEinsum(registry);
   RegisterFunctions(registry);
   RegisterGuards(registry);
   RegisterHistogram(registry);

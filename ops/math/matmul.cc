@@ -2,8 +2,7 @@
 
 #include "ops/common/broadcast.h"
 #include "ops/common/indices.h"
-#include "ops/math/functors.h"
-#include "ops/math/gemm/gemm.h"
+#include "ops/math/gemm_of.h"
 #include "ops/math/types.h"
 #include "runtime/passes/rewriter.h"
 
@@ -55,18 +54,6 @@ struct MatrixProduct {
   bool transpose_a;
   bool transpose_b;
 };
-
-template <typename T>
-void IntegerGemm(const T* a, const T* b, T* __restrict c, int64_t rows, int64_t depth,
-                 int64_t columns) {
-  std::fill_n(c, rows * columns, 0);
-  for (int64_t i = 0; i < rows; ++i, c += columns) {
-    for (int64_t k = 0; k < depth; ++k) {
-      const T factor = a[i * depth + k];
-      for (int64_t j = 0; j < columns; ++j) c[j] = kPlus(c[j], kTimes(factor, b[k * columns + j]));
-    }
-  }
-}
 
 /// The elements in row-major order. Transposing first spares three in four copies of Eigen's code.
 template <typename T>
@@ -128,15 +115,7 @@ void Multiply(Context& context, const MatrixProduct& product, Gemm<T> gemm) {
 
 Kernel MakeProduct(const NodeInfo& node, const MatrixProduct& product) {
   return Dispatch(WideNumbers(), node.input(0).dtype, [&]<typename T>() -> Kernel {
-    Gemm<T> gemm = nullptr;
-    if constexpr (std::is_same_v<T, float>) {
-      gemm = BestGemms().floats;
-    } else if constexpr (std::is_same_v<T, double>) {
-      gemm = BestGemms().doubles;
-    } else {
-      gemm = IntegerGemm<T>;
-    }
-    return [product, gemm](Context& context) { Multiply(context, product, gemm); };
+    return [product, gemm = GemmOf<T>()](Context& context) { Multiply(context, product, gemm); };
   });
 }
 

@@ -72,4 +72,17 @@ void Accumulate(const RunContext& context, Combiner combiner, const Tensor& data
   }
 }
 
+void CountInto(const RunContext& context, std::span<const int64_t> targets, const Tensor& weights,
+               bool binary, Tensor& bins) {
+  StartTotals(Combiner::kSum, bins);
+  if (!binary && weights.size() > 0)
+    return Accumulate(context, Combiner::kSum, weights, {.targets = targets}, bins);
+  Dispatch(Floats::And<int32_t, int64_t>(), bins.dtype(), [&]<typename T>() {
+    auto* counts = MutableElementsAs<Wrapping<T>>(bins);
+    for (const int64_t target : targets) {
+      if (target >= 0) counts[target] = binary ? 1 : counts[target] + 1;
+    }
+  });
+}
+
 }  // namespace coppice

@@ -35,4 +35,9 @@ void StartTotals(Combiner combiner, Tensor& totals, bool finite = false);
 void Accumulate(const RunContext& context, Combiner combiner, const Tensor& data, Routes routes,
                 Tensor& totals);
 
+/// Fills `bins` with how often each is among `targets`, or with the sum of the weights if there are
+/// any, or if `binary` with whether it is there at all. A negative target is dropped.
+void CountInto(const RunContext& context, std::span<const int64_t> targets, const Tensor& weights,
+               bool binary, Tensor& bins);
+
 }  // namespace coppice

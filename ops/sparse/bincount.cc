@@ -41,17 +41,7 @@ class Tally {
   }
 
   /// Every value must have been assigned.
-  void Finish(bool binary) {
-    StartTotals(Combiner::kSum, bins_);
-    if (!binary && weights_.size() > 0)
-      return Accumulate(context_, Combiner::kSum, weights_, {.targets = targets_}, bins_);
-    Dispatch(Floats::And<int32_t, int64_t>(), bins_.dtype(), [&]<typename T>() {
-      auto* bins = MutableElementsAs<Wrapping<T>>(bins_);
-      for (const int64_t target : targets_) {
-        if (target >= 0) bins[target] = binary ? 1 : bins[target] + 1;
-      }
-    });
-  }
+  void Finish(bool binary) { CountInto(context_, targets_, weights_, binary, bins_); }
 
  private:
   Context& context_;

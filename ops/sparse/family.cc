@@ -13,6 +13,7 @@ void RegisterRaggedToDense(Registry& registry);
 void RegisterRaggedToSparse(Registry& registry);
 void RegisterRearrange(Registry& registry);
 void RegisterSortedSegments(Registry& registry);
+void RegisterSparseCounts(Registry& registry);
 void RegisterSparseDense(Registry& registry);
 void RegisterSparseReduce(Registry& registry);
 void RegisterSparseReshape(Registry& registry);
@@ -32,6 +33,7 @@ void RegisterSparseOps(Registry& registry) {
   RegisterRaggedToSparse(registry);
   RegisterRearrange(registry);
   RegisterSortedSegments(registry);
+  RegisterSparseCounts(registry);
   RegisterSparseDense(registry);
   RegisterSparseReduce(registry);
   RegisterSparseReshape(registry);

@@ -221,6 +221,14 @@ struct TensorListLength : NodeBuilder {
   Output length;
 };
 
+/// A list without its last item, and that item.
+struct TensorListPopBack : NodeBuilder {
+  TensorListPopBack(const Scope& scope, const Input& input_handle, const Input& element_shape, DType element_dtype)
+      : NodeBuilder(scope, "TensorListPopBack", {InputList{input_handle}, InputList{element_shape}}, {{"element_dtype", element_dtype}}), output_handle(NextOutput()), tensor(NextOutput()) {}
+  Output output_handle;
+  Output tensor;
+};
+
 /// A list with one more item at its end.
 struct TensorListPushBack : NodeBuilder {
   TensorListPushBack(const Scope& scope, const Input& input_handle, const Input& tensor)

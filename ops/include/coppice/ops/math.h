@@ -347,6 +347,14 @@ struct DivNoNan : NodeBuilder {
   Output z;
 };
 
+/// Multiplies, sums and transposes one or two tensors by an equation such as 'ij,jk->ik'.
+struct Einsum : NodeBuilder {
+  Einsum(const Scope& scope, const InputList& inputs, const std::string& equation)
+      : NodeBuilder(scope, "Einsum", {inputs}, {{"N", std::ssize(inputs)}, {"equation", equation}}), output(NextOutput()) {}
+  operator Output() const { return output; }
+  Output output;
+};
+
 /// exp(x) - 1 where x is negative, and x elsewhere.
 struct Elu : NodeBuilder {
   Elu(const Scope& scope, const Input& features)

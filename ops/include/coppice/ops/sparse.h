@@ -27,6 +27,22 @@ struct DenseBincount : NodeBuilder {
   Output output;
 };
 
+/// DenseBincount, with a sparse result.
+struct DenseCountSparseOutput : NodeBuilder {
+  struct Attrs {
+    [[nodiscard]] Attrs Minlength(int64_t value) const { Attrs copy = *this; copy.minlength_ = value; return copy; }
+    [[nodiscard]] Attrs Maxlength(int64_t value) const { Attrs copy = *this; copy.maxlength_ = value; return copy; }
+    int64_t minlength_ = -1;
+    int64_t maxlength_ = -1;
+  };
+  DenseCountSparseOutput(const Scope& scope, const Input& values, const Input& weights, bool binary_output) : DenseCountSparseOutput(scope, values, weights, binary_output, Attrs()) {}
+  DenseCountSparseOutput(const Scope& scope, const Input& values, const Input& weights, bool binary_output, const Attrs& attrs)
+      : NodeBuilder(scope, "DenseCountSparseOutput", {InputList{values}, InputList{weights}}, {{"binary_output", binary_output}, {"minlength", attrs.minlength_}, {"maxlength", attrs.maxlength_}}), output_indices(NextOutput()), output_values(NextOutput()), output_dense_shape(NextOutput()) {}
+  Output output_indices;
+  Output output_values;
+  Output output_dense_shape;
+};
+
 /// Bincount of each row of a ragged tensor.
 struct RaggedBincount : NodeBuilder {
   struct Attrs {
@@ -38,6 +54,22 @@ struct RaggedBincount : NodeBuilder {
       : NodeBuilder(scope, "RaggedBincount", {InputList{splits}, InputList{values}, InputList{size}, InputList{weights}}, {{"binary_output", attrs.binary_output_}}), output(NextOutput()) {}
   operator Output() const { return output; }
   Output output;
+};
+
+/// RaggedBincount, with a sparse result.
+struct RaggedCountSparseOutput : NodeBuilder {
+  struct Attrs {
+    [[nodiscard]] Attrs Minlength(int64_t value) const { Attrs copy = *this; copy.minlength_ = value; return copy; }
+    [[nodiscard]] Attrs Maxlength(int64_t value) const { Attrs copy = *this; copy.maxlength_ = value; return copy; }
+    int64_t minlength_ = -1;
+    int64_t maxlength_ = -1;
+  };
+  RaggedCountSparseOutput(const Scope& scope, const Input& splits, const Input& values, const Input& weights, bool binary_output) : RaggedCountSparseOutput(scope, splits, values, weights, binary_output, Attrs()) {}
+  RaggedCountSparseOutput(const Scope& scope, const Input& splits, const Input& values, const Input& weights, bool binary_output, const Attrs& attrs)
+      : NodeBuilder(scope, "RaggedCountSparseOutput", {InputList{splits}, InputList{values}, InputList{weights}}, {{"binary_output", binary_output}, {"minlength", attrs.minlength_}, {"maxlength", attrs.maxlength_}}), output_indices(NextOutput()), output_values(NextOutput()), output_dense_shape(NextOutput()) {}
+  Output output_indices;
+  Output output_values;
+  Output output_dense_shape;
 };
 
 /// Crosses ragged, sparse and dense features, in `input_order`, into ragged rows.
@@ -146,6 +178,22 @@ struct SparseConcat : NodeBuilder {
   Output output_indices;
   Output output_values;
   Output output_shape;
+};
+
+/// SparseBincount, with a sparse result.
+struct SparseCountSparseOutput : NodeBuilder {
+  struct Attrs {
+    [[nodiscard]] Attrs Minlength(int64_t value) const { Attrs copy = *this; copy.minlength_ = value; return copy; }
+    [[nodiscard]] Attrs Maxlength(int64_t value) const { Attrs copy = *this; copy.maxlength_ = value; return copy; }
+    int64_t minlength_ = -1;
+    int64_t maxlength_ = -1;
+  };
+  SparseCountSparseOutput(const Scope& scope, const Input& indices, const Input& values, const Input& dense_shape, const Input& weights, bool binary_output) : SparseCountSparseOutput(scope, indices, values, dense_shape, weights, binary_output, Attrs()) {}
+  SparseCountSparseOutput(const Scope& scope, const Input& indices, const Input& values, const Input& dense_shape, const Input& weights, bool binary_output, const Attrs& attrs)
+      : NodeBuilder(scope, "SparseCountSparseOutput", {InputList{indices}, InputList{values}, InputList{dense_shape}, InputList{weights}}, {{"binary_output", binary_output}, {"minlength", attrs.minlength_}, {"maxlength", attrs.maxlength_}}), output_indices(NextOutput()), output_values(NextOutput()), output_dense_shape(NextOutput()) {}
+  Output output_indices;
+  Output output_values;
+  Output output_dense_shape;
 };
 
 /// Crosses the features of each row, as strings joined by "_X_" or as hashes.
