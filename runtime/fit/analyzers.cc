@@ -14,6 +14,49 @@ Replacement ExpandIfMapper(Rewriter& rewriter, const NodeInfo& node) {
   return TypedOf(node).def->has(kMapper) ? Expand(rewriter, node) : std::nullopt;
 }
 
+bool MayAnalyze(const OpDef* def) {
+  return def != nullptr && (def->has(kMapper) || def->op.accumulator != nullptr);
+}
+
+Replacement InlineIfCall(Rewriter& rewriter, const NodeInfo& node);
+
+constexpr std::array<RewriteRule, 2> kExpandingRules = {ExpandIfMapper, InlineIfCall};
+
+/// An analyzer sees every row once, which a branch or a loop cannot promise.
+void RefuseAnalyzersIn(const Function& function, const NodeInfo& caller) {
+  Rewriter body(*ProgramOf(caller).planning, kExpandingRules);
+  std::vector<Output> arguments;
+  for (int i = caller.first_input("input"); i < caller.input_count(); ++i)
+    arguments.push_back(body.Add("Argument", {}, {{"index", i}, {"dtype", caller.input(i).dtype}}));
+  body.Inline(function, arguments);
+  for (const TypedNode& typed : body.program().nodes) {
+    if (typed.def->op.accumulator == nullptr) continue;
+    Fail(ErrorCode::kUnsupported,
+         "{} is in a branch or a loop, where it cannot be fitted: analyze outside the function {}, "
+         "and pass the result in",
+         Describe(typed.node), Quote(function.name));
+  }
+}
+
+/// Each call of a function has analyzers of its own.
+Replacement InlineIfCall(Rewriter& rewriter, const NodeInfo& node) {
+  const std::vector<std::string> callees = FunctionsNamedBy(TypedOf(node).node);
+  if (!callees.empty() && TypedOf(node).def->op.kernel == nullptr) return Expand(rewriter, node);
+  for (const std::string& name : callees)
+    RefuseAnalyzersIn(rewriter.planning().FindFunction(name), node);
+  return std::nullopt;
+}
+
+/// Functions are left as they are unless one of them may hold an analyzer.
+std::span<const RewriteRule> ExpandingRulesFor(const Graph& graph, const Registry& registry) {
+  for (const Function& function : graph.functions) {
+    for (const Node& node : function.nodes) {
+      if (MayAnalyze(FindOp(registry, node.op))) return kExpandingRules;
+    }
+  }
+  return std::span(kExpandingRules).first(1);
+}
+
 /// Builds a graph in which some nodes have become several. The last of those takes the place and
 /// the name of the original.
 class Splicer {
@@ -71,9 +114,8 @@ class Sources {
 
 Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits) {
   CheckStructure(graph, limits);
-  constexpr std::array<RewriteRule, 1> kRules = {ExpandIfMapper};
   Planning planning(graph, registry, limits, nullptr, false);
-  Rewriter rewriter(planning, kRules);
+  Rewriter rewriter(planning, ExpandingRulesFor(graph, registry));
   std::deque<TypedNode>& typed = rewriter.program().nodes;
   Splicer splicer(graph);
   std::vector<Node> nodes;
@@ -84,8 +126,14 @@ Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits)
         Fail("{} has no output {}", Describe(nodes[input.node]), input.index);
     }
     const std::vector<Output> outputs = rewriter.AddNode(node);
-    if (FindOp(registry, node.op)->has(kMapper)) {
+    const bool is_as_it_was = typed.size() == nodes.size() + 1 &&
+                              typed.back().node.name == node.name &&
+                              typed.back().node.op == node.op;
+    if (!is_as_it_was) {
+      const bool is_call = !FindOp(registry, node.op)->has(kMapper);
       for (size_t i = nodes.size(); i < typed.size(); ++i) {
+        // A function's effects must still happen.
+        if (is_call && typed[i].kept) node.control_inputs.push_back(static_cast<int>(i));
         nodes.push_back(typed[i].node);
         nodes.back().name = splicer.NameWithin(node.name, nodes.back().op);
       }

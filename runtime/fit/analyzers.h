@@ -7,7 +7,8 @@
 
 namespace coppice {
 
-/// The graph with each mapper replaced by the analyzers and ordinary nodes that it stands for.
+/// The graph with each mapper replaced by the analyzers and ordinary nodes that it stands for. If
+/// functions hold either, calls are inlined too.
 Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits);
 
 /// For each analyzer's position, the pass in which it can run, from 0.
