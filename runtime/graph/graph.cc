@@ -22,6 +22,8 @@ const Signature& Graph::FindSignature(std::string_view name) const {
   for (const std::string_view usual : {"serving_default", "predict"}) {
     if (const auto found = named(usual); found != signatures.end()) return *found;
   }
+  // An importer adds this one, which must not cost a model's only signature its place.
+  if (signatures.size() == 2 && signatures[1].name == "forest") return signatures[0];
   Fail("name a signature; the graph has {}", QuoteNames(signatures));
 }
 

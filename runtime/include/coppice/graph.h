@@ -82,8 +82,8 @@ struct COPPICE_API Graph {
   /// Free keys. Coppice sets `source`, and `class_labels` with a label on each line.
   std::map<std::string, std::string, std::less<>> metadata;
 
-  /// The signature of that name. The empty name means the only one, or else the first of
-  /// `serving_default` and `predict`.
+  /// The signature of that name. The empty name means the only one apart from `forest`, or else
+  /// the first of `serving_default` and `predict`.
   const Signature& FindSignature(std::string_view name = {}) const;
 
   /// The output that a reference such as "name" or "name:1" stands for.

@@ -4,7 +4,6 @@
 #include <leveldb/iterator.h>
 #include <leveldb/options.h>
 #include <leveldb/table.h>
-#include <protozero/varint.hpp>
 
 #include <charconv>
 
@@ -53,23 +52,11 @@ std::map<std::string, std::string> ReadIndex(std::string_view bytes) {
 
 /// The checksum of strings takes their lengths as uint32s, not as the varints that are stored.
 Tensor ReadStrings(const Shape& shape, std::string_view bytes, uint32_t checksum) {
-  Require(std::cmp_less_equal(shape.elements(), bytes.size()), "its strings are cut short");
-  std::vector<uint32_t> sizes(shape.elements());
-  const char* next = bytes.data();
-  for (uint32_t& size : sizes)
-    size = static_cast<uint32_t>(protozero::decode_varint(&next, bytes.data() + bytes.size()));
-  bytes.remove_prefix(next - bytes.data());
+  const std::vector<uint32_t> sizes = TakeStringSizes(shape, bytes);
   std::string summed(reinterpret_cast<const char*>(sizes.data()), sizes.size() * sizeof(uint32_t));
   Require(bytes.size() >= sizeof(uint32_t) && MaskedCrc32c(summed.append(bytes)) == checksum,
           "its checksum does not match");
-  bytes.remove_prefix(sizeof(uint32_t));
-  std::vector<std::string_view> strings;
-  for (const uint32_t size : sizes) {
-    Require(size <= bytes.size(), "its strings are cut short");
-    strings.push_back(bytes.substr(0, size));
-    bytes.remove_prefix(size);
-  }
-  return Tensor::Of(strings, shape);
+  return StringsFromBytes(shape, sizes, bytes.substr(sizeof(uint32_t)));
 }
 
 /// A box within a tensor.
@@ -149,6 +136,7 @@ Bundle::Bundle(std::string prefix) : prefix_(std::move(prefix)) {
     tf::BundleHeader header;
     ParseBinary(index_[""], header);
     if (header.endianness() != 0) Fail(ErrorCode::kUnsupported, "the variables are big-endian");
+    CheckVersion("min_consumer", header.version().min_consumer(), 1);
     shard_count_ = header.num_shards();
   });
 }

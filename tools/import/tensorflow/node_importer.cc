@@ -4,10 +4,14 @@
 
 #include "runtime/fail.h"
 #include "runtime/graph/op_def.h"
+#include "tools/import/tensorflow/legacy.h"
 #include "tools/import/tensorflow/protos.h"
 
 namespace coppice {
 namespace {
+
+/// That of TensorFlow 2.19.
+constexpr int kNewestGraphVersion = 2025;
 
 constexpr int kUnseen = -1;
 constexpr int kOnPath = -2;
@@ -65,7 +69,11 @@ class NodeImporter::Frame {
 
   Frame(NodeImporter& importer, const NodeDefs& sources, std::vector<Node>& nodes,
         UniqueNames& names, int depth)
-      : importer_(importer), nodes_(nodes), names_(names), depth_(depth) {
+      : importer_(importer),
+        nodes_(nodes),
+        names_(names),
+        depth_(depth),
+        variables_(nodes, [this](Node node) { return Add(std::move(node)); }) {
     if (depth > Limits().max_nesting)
       FailLimit("the depth of functions within functions", "max_nesting", Limits().max_nesting);
     for (const tf::NodeDef& source : sources) {
@@ -178,8 +186,10 @@ class NodeImporter::Frame {
       if (node.op.ends_with("PartitionedCall") || importer_.library_.contains(node.op)) {
         InlineCall(source, node);
       } else {
+        node.op = ModernOpName(node.op);
         ConvertAttributes(source, node);
-        Modernize(node);
+        ModernizeAttributes(node, importer_.producer_);
+        variables_.Rewrite(node, FindOp(importer_.registry_, node.op) != nullptr);
       }
     } catch (...) {
       RethrowAt(Describe(node));
@@ -215,34 +225,11 @@ class NodeImporter::Frame {
       importer_.ImportFunction(name, depth_ + 1);
   }
 
-  void Modernize(Node& node) {
-    const bool is_variable = node.op == "VariableV2" || node.op == "Variable";
-    if (is_variable || node.op == "VarHandleOp" || node.op.ends_with("HashTableV2")) {
-      if (Attribute& name = node.attrs.try_emplace("shared_name", "").first->second; name == "")
-        name = node.name;
-    }
-    if (is_variable && node.attrs.contains("dtype")) {
-      node.inputs = {Add({node.name + "/handle", "VarHandleOp", {}, node.attrs})};
-      node.op = "ReadVariableOp";
-      node.attrs = {{"dtype", node.attrs.at("dtype")}};
-    } else if (node.op == "Assign" && node.inputs.size() == 2) {
-      const Node& variable = nodes_[node.inputs[0].node];
-      if (variable.op != "ReadVariableOp" || variable.inputs.empty()) return;
-      const Output assignment = Add({node.name + "/assign",
-                                     "AssignVariableOp",
-                                     {variable.inputs[0], node.inputs[1]},
-                                     {},
-                                     node.control_inputs});
-      node = {node.name, "Identity", {node.inputs[1]}, {}, {assignment.node}};
-    } else if (node.op == "RefSwitch") {
-      node.op = "Switch";
-    }
-  }
-
   NodeImporter& importer_;
   std::vector<Node>& nodes_;
   UniqueNames& names_;
   int depth_;
+  ReferenceVariables variables_;
   std::unordered_map<std::string_view, Entry> entries_;
   std::unordered_map<std::string_view, Output> arguments_;
 };
@@ -250,7 +237,9 @@ class NodeImporter::Frame {
 NodeImporter::NodeImporter(const tf::GraphDef& source, Graph& graph, const Registry& registry)
     : graph_(graph),
       registry_(registry),
+      producer_(source.versions().producer()),
       main_(std::make_unique<Frame>(*this, source.node(), graph.nodes, names_, 0)) {
+  CheckVersion("the graph's min_consumer", source.versions().min_consumer(), kNewestGraphVersion);
   for (const tf::FunctionDef& function : source.library().function())
     library_[function.signature().name()] = &function;
 }
@@ -260,6 +249,15 @@ NodeImporter::~NodeImporter() = default;
 Output NodeImporter::Import(std::string_view reference) { return main_->Import(reference); }
 
 Output NodeImporter::Add(Node node) { return main_->Add(std::move(node)); }
+
+ValueType NodeImporter::DeclaredType(Output tensor) const {
+  const Node& node = graph_.nodes[tensor.node];
+  if (node.op == "Placeholder") return PlaceholderType(node);
+  const OpDef* def = FindOp(registry_, node.op);
+  if (def == nullptr || def->outputs.size() != 1 || def->outputs[0].has_mixed_types()) return {};
+  const auto type = node.attrs.find(def->outputs[0].type_attr);
+  return {type != node.attrs.end() ? type->second.as<DType>() : def->outputs[0].dtype};
+}
 
 const tf::FunctionDef& NodeImporter::FindFunction(const std::string& name) const {
   const auto found = library_.find(name);

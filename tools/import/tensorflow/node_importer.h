@@ -28,6 +28,9 @@ class NodeImporter {
   /// Adds a node of the importer's own, with its name made unique.
   Output Add(Node node);
 
+  /// What the node that makes a tensor says of it. The type is `kNone` if it does not say.
+  ValueType DeclaredType(Output tensor) const;
+
  private:
   class Frame;
 
@@ -37,6 +40,8 @@ class NodeImporter {
 
   Graph& graph_;
   const Registry& registry_;
+  /// The version of the format that the graph was written in.
+  int producer_;
   std::map<std::string, const tf::FunctionDef*> library_;
   std::map<std::string, bool> imported_functions_;
   int64_t nodes_added_ = 0;

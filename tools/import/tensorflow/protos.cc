@@ -2,8 +2,8 @@
 
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-#include <google/protobuf/stubs/logging.h>
 #include <google/protobuf/text_format.h>
+#include <protozero/varint.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -67,14 +67,12 @@ Attribute ConvertListAttribute(const tf::AttrValue::List& list, const AttrDef& d
 }  // namespace
 
 void ParseBinary(std::string_view bytes, google::protobuf::Message& message) {
-  const google::protobuf::LogSilencer quiet;
   Require(message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())),
           "it is damaged, or is not a TensorFlow {}", message.GetDescriptor()->name());
 }
 
 void ParseText(std::string_view text, google::protobuf::Message& message) {
   constexpr int kMostDepth = 100;
-  const google::protobuf::LogSilencer quiet;
   FirstTextError error;
   google::protobuf::TextFormat::Parser parser;
   parser.AllowUnknownField(true);
@@ -129,12 +127,43 @@ Tensor TensorFromBytes(DType dtype, const Shape& shape, std::string_view bytes) 
   return tensor;
 }
 
+std::vector<uint32_t> TakeStringSizes(const Shape& shape, std::string_view& bytes) {
+  Require(shape.elements() >= 0 && shape.elements() <= std::ssize(bytes),
+          "its strings are cut short");
+  std::vector<uint32_t> sizes(shape.elements());
+  const char* next = bytes.data();
+  for (uint32_t& size : sizes)
+    size = static_cast<uint32_t>(protozero::decode_varint(&next, bytes.data() + bytes.size()));
+  bytes.remove_prefix(next - bytes.data());
+  return sizes;
+}
+
+Tensor StringsFromBytes(const Shape& shape, std::span<const uint32_t> sizes,
+                        std::string_view bytes) {
+  std::vector<std::string_view> strings;
+  for (const uint32_t size : sizes) {
+    Require(size <= bytes.size(), "its strings are cut short");
+    strings.push_back(bytes.substr(0, size));
+    bytes.remove_prefix(size);
+  }
+  return Tensor::Of(strings, shape);
+}
+
+void CheckVersion(std::string_view what, int64_t version, int64_t newest_known) {
+  if (version <= newest_known) return;
+  Fail(ErrorCode::kUnsupported, "{} is {}, and Coppice knows the format only up to {}", what,
+       version, newest_known);
+}
+
 Tensor ConvertTensor(const tf::Tensor& tensor) {
   const DType dtype = ConvertType(tensor.dtype());
   const Shape shape = ConvertShape(tensor.tensor_shape());
   if (dtype > DType::kString) Fail(ErrorCode::kUnsupported, "a constant of type {}", dtype);
-  if (!tensor.tensor_content().empty())
-    return TensorFromBytes(dtype, shape, tensor.tensor_content());
+  if (std::string_view content = tensor.tensor_content(); !content.empty()) {
+    if (dtype != DType::kString) return TensorFromBytes(dtype, shape, content);
+    const std::vector<uint32_t> sizes = TakeStringSizes(shape, content);
+    return StringsFromBytes(shape, sizes, content);
+  }
   const int64_t limit = Limits().max_fold_bytes;
   if (std::cmp_greater(CheckedBytes(shape.elements(), SizeOf(dtype)),
                        limit + tensor.ByteSizeLong() * 16)) {
@@ -168,6 +197,7 @@ Attribute ConvertAttribute(const tf::AttrValue& value, const AttrDef& def) {
     case tf::AttrValue::kShape: return ConvertShape(value.shape());
     case tf::AttrValue::kTensor: return ConvertTensor(value.tensor());
     case tf::AttrValue::kFunc: return ConvertFunction(value.func());
+    case tf::AttrValue::kPlaceholder: Fail(ErrorCode::kUnsupported, "an attribute left to its function's caller, {}", Quote(value.placeholder()));
     default: return ConvertListAttribute(value.list(), def);
   }
   // clang-format on

@@ -22,6 +22,15 @@ Attribute ConvertAttribute(const tf::AttrValue& value, const AttrDef& def);
 /// A tensor with a copy of raw, little-endian elements.
 Tensor TensorFromBytes(DType dtype, const Shape& shape, std::string_view bytes);
 
+/// Packed strings are a varint for each one's size, which this removes from `bytes`, and then the
+/// texts.
+std::vector<uint32_t> TakeStringSizes(const Shape& shape, std::string_view& bytes);
+Tensor StringsFromBytes(const Shape& shape, std::span<const uint32_t> sizes,
+                        std::string_view bytes);
+
+/// Refuses a file that asks for a newer reader.
+void CheckVersion(std::string_view what, int64_t version, int64_t newest_known);
+
 const tf::AttrValue* FindAttr(const tf::NodeDef& node, std::string_view name);
 
 }  // namespace coppice

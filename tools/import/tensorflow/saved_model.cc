@@ -6,8 +6,10 @@
 #include "tools/import/tensorflow/conditionals.h"
 #include "tools/import/tensorflow/forest_signature.h"
 #include "tools/import/tensorflow/initializer.h"
+#include "tools/import/tensorflow/meta_graph.h"
 #include "tools/import/tensorflow/node_importer.h"
 #include "tools/import/tensorflow/protos.h"
+#include "tools/import/tensorflow/signature_values.h"
 #include "tools/import/tensorflow/support.h"
 #include "tools/import/tensorflow/tensorflow.h"
 
@@ -22,14 +24,6 @@ auto ByKey(const Entries& entries) {
   std::map<std::string, const std::remove_cvref_t<decltype(entries.Get(0).value())>*> sorted;
   for (const auto& entry : entries) sorted[entry.key()] = &entry.value();
   return sorted;
-}
-
-const tf::MetaGraph& ServingGraph(const tf::SavedModel& model) {
-  Require(!model.meta_graphs().empty(), "it holds no graph");
-  const auto found = std::ranges::find_if(model.meta_graphs(), [](const tf::MetaGraph& each) {
-    return each.meta_info_def().tags_size() == 1 && each.meta_info_def().tags(0) == "serve";
-  });
-  return found != model.meta_graphs().end() ? *found : model.meta_graphs(0);
 }
 
 bool AsksForForest(const ImportOptions& options) {
@@ -71,7 +65,7 @@ class SavedModelImporter {
     }
     CheckSupport(graph_, initializers, AllOps());
     DropUnused(graph_);
-    AddForest(options);
+    AddForestSignature(graph_);
     const std::string& version = source_.meta_info_def().tensorflow_version();
     graph_.metadata["source"] =
         fmt::format("TensorFlow {}SavedModel", version.empty() ? "" : version + " ");
@@ -79,59 +73,10 @@ class SavedModelImporter {
   }
 
  private:
-  /// A dense tensor, or a new node that groups those of a sparse or ragged one.
-  SignatureInput ImportValue(const std::string& name, const tf::TensorInfo& info) {
-    const Shape shape =
-        info.has_tensor_shape() ? ConvertShape(info.tensor_shape()) : Shape::Unknown();
-    if (info.has_coo_sparse()) {
-      const auto& parts = info.coo_sparse();
-      const Output group = importer_.Add({name,
-                                          "SparseTensor",
-                                          {importer_.Import(parts.indices_tensor_name()),
-                                           importer_.Import(parts.values_tensor_name()),
-                                           importer_.Import(parts.dense_shape_tensor_name())}});
-      return {name, group, {ConvertType(info.dtype()), shape, Layout::kSparse}};
-    }
-    if (info.has_composite_tensor()) return ImportComposite(name, info.composite_tensor());
-    return {name, importer_.Import(info.name()), {ConvertType(info.dtype()), shape}};
-  }
-
-  SignatureInput ImportComposite(const std::string& name,
-                                 const tf::TensorInfo::Composite& composite) {
-    using Spec = tf::TensorInfo::Composite::TypeSpec;
-    std::vector<Output> parts;
-    std::vector<ValueType> types;
-    for (const tf::TensorInfo& component : composite.components()) {
-      const SignatureInput part = ImportValue(name, component);
-      parts.push_back(part.tensor);
-      types.push_back(part.type);
-    }
-    if (composite.type_spec().type_spec_class() == Spec::SPARSE_TENSOR_SPEC && parts.size() == 3) {
-      Shape shape = types[2].shape[0] < 0 ? Shape::Unknown() : Shape();
-      while (shape.has_rank() && shape.rank() < types[2].shape[0]) shape.push_back(Shape::kUnknown);
-      return {name,
-              importer_.Add({name, "SparseTensor", parts}),
-              {types[1].dtype, shape, Layout::kSparse}};
-    }
-    if (composite.type_spec().type_spec_class() != Spec::RAGGED_TENSOR_SPEC || parts.size() < 2) {
-      Fail(ErrorCode::kUnsupported, "a composite value that is neither sparse nor ragged");
-    }
-    Shape shape = types[0].shape.has_rank() ? types[0].shape.With(0, Shape::kUnknown)
-                                            : Shape{Shape::kUnknown};
-    for (size_t level = 1; level < parts.size(); ++level) {
-      shape = shape.WithInserted(0, Shape::kUnknown);
-      if (types[level].dtype == DType::kInt64) continue;
-      parts[level] =
-          importer_.Add({name + "/row_splits", "Cast", {parts[level]}, {{"DstT", DType::kInt64}}});
-    }
-    return {name,
-            importer_.Add({name, "RaggedTensor", parts}),
-            {types[0].dtype, shape, Layout::kRagged}};
-  }
-
   void AddSignatures(const ImportOptions& options) {
     auto available = ByKey(source_.signature_def());
     available.erase(std::string(kInitSignature));
+    available.erase("__saved_model_train_op");
     std::vector<std::string> names;
     names.reserve(available.size());
     for (const auto& [name, definition] : available) names.push_back(name);
@@ -149,21 +94,12 @@ class SavedModelImporter {
       Signature signature{name};
       At("signature " + Quote(name), [&] {
         for (const auto& [key, info] : ByKey(available[name]->inputs()))
-          signature.inputs.push_back(ImportValue(key, *info));
+          signature.inputs.push_back(ImportSignatureValue(importer_, key, *info));
         for (const auto& [key, info] : ByKey(available[name]->outputs()))
-          signature.outputs.push_back({key, ImportValue(key, *info).tensor});
+          signature.outputs.push_back({key, ImportSignatureValue(importer_, key, *info).tensor});
       });
       graph_.signatures.push_back(std::move(signature));
     }
-  }
-
-  void AddForest(const ImportOptions& options) {
-    // Such a signature is the default only while it is alone, so it gains just the nodes.
-    const std::string name = graph_.signatures[0].name;
-    const bool stays_alone = graph_.signatures.size() == 1 && name != "predict" &&
-                             name != "serving_default" && !AsksForForest(options);
-    AddForestSignature(graph_);
-    if (stays_alone) graph_.signatures.resize(1);
   }
 
   std::vector<int> ImportRestoreAndInit() {
@@ -191,7 +127,7 @@ class SavedModelImporter {
     std::vector<tf::AssetFile> files(source_.asset_file_def().begin(),
                                      source_.asset_file_def().end());
     for (const auto& collection : source_.collection_def()) {
-      if (collection.key() != "saved_model_assets") continue;
+      if (collection.key() != "saved_model_assets" || !source_.asset_file_def().empty()) continue;
       for (const auto& packed : collection.value().any_list().value())
         ParseBinary(packed.value(), files.emplace_back());
     }
@@ -230,7 +166,10 @@ Graph ImportSavedModel(const std::string& folder, const ImportOptions& options) 
   const SharedBytes file = ReadFile(path, options.limits.max_file_bytes);
   tf::SavedModel model;
   At(path, [&] { (is_text ? ParseText : ParseBinary)(file.view(), model); });
-  return At(folder, [&] { return SavedModelImporter(ServingGraph(model), folder).Run(options); });
+  return At(folder, [&] {
+    CheckVersion("saved_model_schema_version", model.saved_model_schema_version(), 1);
+    return SavedModelImporter(ServingGraph(model, options), folder).Run(options);
+  });
 }
 
 }  // namespace coppice
