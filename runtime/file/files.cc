@@ -1,13 +1,16 @@
 #include "runtime/file/files.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
 #include <filesystem>
 #include <system_error>
+#include <tuple>
 
 #include "runtime/fail.h"
 #include "runtime/values/memory.h"
@@ -27,6 +30,33 @@ struct OpenFile {
     if (descriptor >= 0) close(descriptor);
   }
 };
+
+bool IsInProc(const std::filesystem::path& path) {
+  struct statfs system = {};
+  return statfs(path.parent_path().c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+}
+
+/// Where a chain of links ends, whether or not a file is there. It stops at a link in /proc, which
+/// stands for an open file and not for a name.
+std::filesystem::path FollowLinks(const std::string& start, std::error_code& error) {
+  constexpr int kMostLinks = 40;
+  std::filesystem::path path = std::filesystem::absolute(start, error);
+  for (int links = 0; links <= kMostLinks; ++links) {
+    std::error_code absent;
+    if (error || !is_symlink(path, absent) || IsInProc(path)) return path;
+    path = path.parent_path() / read_symlink(path, error);
+  }
+  error = std::make_error_code(std::errc::too_many_symbolic_link_levels);
+  return path;
+}
+
+/// Only root may give a file away, and others only to their own groups: each keeps what it can.
+void CopyOwnerAndMode(const struct stat& old, int descriptor) {
+  constexpr auto kUnchanged = static_cast<uid_t>(-1);
+  std::ignore = fchown(descriptor, kUnchanged, old.st_gid);
+  fchmod(descriptor, old.st_mode & ACCESSPERMS);
+  std::ignore = fchown(descriptor, old.st_uid, kUnchanged);
+}
 
 }  // namespace
 
@@ -67,29 +97,37 @@ bool WriteAll(int descriptor, std::string_view bytes) {
 AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
   struct stat status = {};
   const bool exists = stat(path_.c_str(), &status) == 0;
-  if (exists && !S_ISREG(status.st_mode)) {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-    if (descriptor_ < 0) FailWrite();
-    return;
-  }
+  if (!exists && errno != ENOENT) FailWrite();
   std::error_code error;
-  const auto target =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path_, error), error);
+  const std::filesystem::path target = FollowLinks(path_, error);
   if (error) Fail(ErrorCode::kFile, "cannot write {}: {}", Quote(path_), error.message());
-  target_ = target;
-  draft_ = target.parent_path() /
-           fmt::format(".coppice-{}-{}", gettid(),
-                       std::chrono::steady_clock::now().time_since_epoch().count());
+
+  if (exists && std::filesystem::equivalent(target.parent_path(), "/proc/self/fd", error)) {
+    // A copy of the descriptor shares its position with whoever else writes there.
+    descriptor_ = fcntl(std::stoi(target.filename()), F_DUPFD_CLOEXEC, 0);
+  } else if (exists && !S_ISREG(status.st_mode)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (IsInProc(target)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  } else {
+    target_ = target;
+    OpenDraft();
+    if (exists) CopyOwnerAndMode(status, descriptor_);
+  }
+  if (descriptor_ < 0) FailWrite();
+}
+
+void AtomicFile::OpenDraft() {
+  const std::filesystem::path folder = std::filesystem::path(target_).parent_path();
+  draft_ = folder / fmt::format(".coppice-{}-{}", gettid(),
+                                std::chrono::steady_clock::now().time_since_epoch().count());
 
   // A draft with no name vanishes even if the process is killed. Network file systems lack those.
-  descriptor_ =
-      open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kReadWriteForAll);
-  if (descriptor_ < 0) {
-    descriptor_ = open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kReadWriteForAll);
-    if (descriptor_ < 0) FailWrite();
-    draft_has_name_ = true;
-  }
-  if (exists) fchmod(descriptor_, status.st_mode & ACCESSPERMS);
+  descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kReadWriteForAll);
+  if (descriptor_ >= 0) return;
+  descriptor_ = open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kReadWriteForAll);
+  if (descriptor_ < 0) FailWrite();
+  draft_has_name_ = true;
 }
 
 AtomicFile::~AtomicFile() {

@@ -19,7 +19,8 @@ struct SharedBytes {
 /// Reads a whole regular file of at most `max_file_bytes`.
 SharedBytes ReadFile(const std::string& path, int64_t max_file_bytes);
 
-/// A file that appears whole on `Commit`, or not at all. A device or a pipe is written directly.
+/// A file that appears whole on `Commit`, or not at all. A device, a pipe or a descriptor's name,
+/// such as /dev/stdout, is written directly.
 class AtomicFile {
  public:
   explicit AtomicFile(std::string path);
@@ -32,6 +33,7 @@ class AtomicFile {
   void Commit(bool flush = true);
 
  private:
+  void OpenDraft();
   [[noreturn]] void FailWrite() const;
 
   std::string path_;

@@ -1,9 +1,14 @@
 #include "runtime/file/files.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <filesystem>
 
 #include "runtime/file/file_format.h"
 #include "tests/runtime/draft.h"
+#include "tests/runtime/scratch_folder.h"
 
 namespace coppice {
 namespace {
@@ -58,20 +63,12 @@ TEST(GraphFile, WhatWouldNotLoadIsNotSaved) {
   EXPECT_TRUE(Fails([&] { save({"a", "Op", {}, {{"shape", Shape{-2}}}}); }, "is not a shape"));
 }
 
-class Files : public testing::Test {
+class Files : public InScratchFolder {
  protected:
-  void SetUp() override {
-    folder = testing::TempDir() + "coppice-XXXXXX";
-    ASSERT_NE(mkdtemp(folder.data()), nullptr);
-    path = folder + "/file";
-  }
-  void TearDown() override { fs::remove_all(folder); }
-
   std::string Contents() const { return std::string(ReadFile(path, 1000).view()); }
   int64_t Count() const { return std::distance(fs::directory_iterator(folder), {}); }
 
-  std::string folder;
-  std::string path;
+  std::string path = folder + "/file";
 };
 
 TEST_F(Files, OverwritingALoadedFileIsHarmless) {
@@ -116,6 +113,43 @@ TEST_F(Files, AnAtomicFileKeepsLinksAndPermissions) {
   WriteFile(folder + "/link", "new");
   EXPECT_EQ(Contents(), "new");
   EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST_F(Files, AnAtomicFileFollowsLinksThatDangle) {
+  fs::create_directory(folder + "/links");
+  fs::create_symlink("../file", folder + "/links/second");
+  fs::create_symlink("links/second", folder + "/first");
+  WriteFile(folder + "/first", "new");
+  EXPECT_EQ(Contents(), "new");
+  EXPECT_TRUE(fs::is_symlink(folder + "/first"));
+
+  fs::create_symlink("loop", folder + "/loop");
+  EXPECT_TRUE(Fails([&] { WriteFile(folder + "/loop", ""); }, "symbolic links", ErrorCode::kFile));
+}
+
+TEST_F(Files, AnAtomicFileKeepsItsOwner) {
+  WriteFile(path, "old");
+  if (chown(path.c_str(), 1234, 5678) != 0) GTEST_SKIP() << "only root can give a file away";
+  WriteFile(path, "new");
+  struct stat status = {};
+  ASSERT_EQ(stat(path.c_str(), &status), 0);
+  EXPECT_EQ(status.st_uid, 1234);
+  EXPECT_EQ(status.st_gid, 5678);
+}
+
+TEST_F(Files, ADescriptorsNameIsWrittenWhereTheDescriptorStands) {
+  for (const int mode : {O_APPEND, 0}) {
+    WriteFile(path, "");
+    const int log = open(path.c_str(), O_WRONLY | mode);
+    const std::string link = folder + "/stdout" + std::to_string(mode);
+    fs::create_symlink("/proc/self/fd/" + std::to_string(log), link);
+    WriteAll(log, "before ");
+    WriteFile(link, "one ");
+    WriteFile("/dev/fd/" + std::to_string(log), "two ");
+    WriteAll(log, "after");
+    close(log);
+    EXPECT_EQ(Contents(), "before one two after");
+  }
 }
 
 }  // namespace
