@@ -14,6 +14,8 @@
 #include <vector>
 
 #include "coppice/arena.h"
+#include "runtime/parallel/cpus.h"
+#include "runtime/parallel/fork.h"
 
 #ifdef COPPICE_TSAN
 #include <sanitizer/tsan_interface.h>
@@ -34,8 +36,23 @@ struct Handover {
 #endif
 };
 
+/// The generation of the process in which oneTBB started, or 0.
+constinit std::atomic<int> tbb_generation = 0;
+
+void NoteTbbStart() {
+  int none = 0;
+  tbb_generation.compare_exchange_strong(none, ProcessGeneration());
+}
+
+/// A child inherits oneTBB's queues and locks but not its threads, so it must keep out of it.
+bool TbbIsInherited() {
+  const int generation = tbb_generation;
+  return generation != 0 && generation != ProcessGeneration();
+}
+
 /// The first call starts oneTBB, which takes longer than a cheap run.
 int MostThreads() {
+  NoteTbbStart();
   using Control = tbb::global_control;
   return static_cast<int>(
       std::min<size_t>(Control::active_value(Control::max_allowed_parallelism), INT_MAX));
@@ -73,7 +90,7 @@ class BorrowedArena {
     tbb::task_arena arena;
   };
   struct Shelf {
-    std::mutex mutex;
+    BriefMutex mutex;
     std::list<Sized> arenas;
   };
   static Shelf& Spares() {
@@ -118,13 +135,15 @@ ThreadPool::ThreadPool(std::unique_ptr<Arena> arena) : arena_(std::move(arena)) 
 ThreadPool::~ThreadPool() = default;
 
 std::shared_ptr<ThreadPool> UseArena(tbb::task_arena& arena) {
+  NoteTbbStart();
   auto wrapped = std::make_unique<ThreadPool::Arena>();
   wrapped->arena = &arena;
-  wrapped->threads = arena.max_concurrency();
+  wrapped->threads = TbbIsInherited() ? 1 : arena.max_concurrency();
   return std::make_shared<ThreadPool>(std::move(wrapped));
 }
 
 int ThreadPool::threads() const {
+  if (TbbIsInherited()) return 1;
   std::call_once(arena_->sized, [&] {
     int& threads = arena_->threads;
     if (arena_->arena != nullptr || threads == 1) return;

@@ -26,6 +26,7 @@ class ThreadPool {
   explicit ThreadPool(std::unique_ptr<Arena> arena);
   ~ThreadPool();
 
+  /// It is 1 in a process that was forked after oneTBB had started.
   int threads() const;
 
   /// Calls `work` with each number below `count`, in parallel. It must not throw.
@@ -46,8 +47,5 @@ class ThreadPool {
  private:
   std::unique_ptr<Arena> arena_;
 };
-
-/// The CPUs that the process may use, within its container's quota.
-int AvailableCpus();
 
 }  // namespace coppice

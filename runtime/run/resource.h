@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "coppice/op.h"
+#include "runtime/parallel/fork.h"
 
 namespace coppice {
 
@@ -63,8 +64,8 @@ class Resource {
   std::string name_;
   bool frozen_ = false;
   std::shared_ptr<const void> state_;
-  mutable std::mutex state_mutex_;
-  std::mutex update_mutex_;
+  mutable BriefMutex state_mutex_;
+  TurnMutex update_mutex_;
 };
 
 /// The resources of one session.
@@ -77,7 +78,7 @@ class Resources {
   void Freeze(const std::vector<const Resource*>& except);
 
  private:
-  std::mutex mutex_;
+  BriefMutex mutex_;
   std::map<std::tuple<std::string_view, std::string, std::string>, Resource> resources_;
 };
 

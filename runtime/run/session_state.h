@@ -2,12 +2,12 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "coppice/session.h"
+#include "runtime/parallel/fork.h"
 #include "runtime/run/engine.h"
 #include "runtime/run/resource.h"
 
@@ -38,7 +38,7 @@ struct SessionState {
   /// Whether a run can change what later runs give.
   bool has_mutable_state = false;
 
-  std::mutex mutex;
+  BriefMutex mutex;
   std::map<std::pair<const Signature*, std::vector<std::string>>, std::shared_ptr<const Entry>>
       entries;
   /// Warm engines for `Session::Run`.
