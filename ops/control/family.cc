@@ -4,6 +4,7 @@ namespace coppice {
 
 void RegisterAssert(Registry& registry);
 void RegisterCall(Registry& registry);
+void RegisterCheckEach(Registry& registry);
 void RegisterConditional(Registry& registry);
 void RegisterWhile(Registry& registry);
 void RegisterVariables(Registry& registry);
@@ -14,6 +15,7 @@ void RegisterControlOps(Registry& registry) {
   registry.BeginFamily("control");
   RegisterAssert(registry);
   RegisterCall(registry);
+  RegisterCheckEach(registry);
   RegisterConditional(registry);
   RegisterWhile(registry);
   RegisterVariables(registry);

@@ -16,6 +16,7 @@ void RegisterGuards(Registry& registry);
 void RegisterHistogram(Registry& registry);
 void RegisterLogic(Registry& registry);
 void RegisterMatMul(Registry& registry);
+void RegisterPairwiseCoupling(Registry& registry);
 void RegisterRanking(Registry& registry);
 void RegisterReduce(Registry& registry);
 void RegisterRounding(Registry& registry);
@@ -39,6 +40,7 @@ void RegisterMathOps(Registry& registry) {
   RegisterHistogram(registry);
   RegisterLogic(registry);
   RegisterMatMul(registry);
+  RegisterPairwiseCoupling(registry);
   RegisterRanking(registry);
   RegisterReduce(registry);
   RegisterRounding(registry);

@@ -52,6 +52,12 @@ struct Case : NodeBuilder {
   std::vector<Output> output;
 };
 
+/// Ends the run at the first false condition, with its subject and then `message`; the subjects have the conditions' last dimensions.
+struct CheckEach : NodeBuilder {
+  CheckEach(const Scope& scope, const Input& conditions, const Input& subjects, const std::string& message)
+      : NodeBuilder(scope, "CheckEach", {InputList{conditions}, InputList{subjects}}, {{"message", message}}) {}
+};
+
 /// An empty list of tensors, which may grow to `max_num_elements` unless that is -1.
 struct EmptyTensorList : NodeBuilder {
   EmptyTensorList(const Scope& scope, const Input& element_shape, const Input& max_num_elements, DType element_dtype)

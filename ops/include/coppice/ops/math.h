@@ -749,6 +749,14 @@ struct NotEqual : NodeBuilder {
   Output z;
 };
 
+/// Each class's probability, from the chance that the first of each pair of classes beats the second, in the order (0, 1), (0, 2), ..., (1, 2), ...
+struct PairwiseCoupling : NodeBuilder {
+  PairwiseCoupling(const Scope& scope, const Input& pairs)
+      : NodeBuilder(scope, "PairwiseCoupling", {InputList{pairs}}, {}), probabilities(NextOutput()) {}
+  operator Output() const { return probabilities; }
+  Output probabilities;
+};
+
 /// x to the power of y.
 struct Pow : NodeBuilder {
   Pow(const Scope& scope, const Input& x, const Input& y)
