@@ -42,7 +42,7 @@ def seeds(coppice: str) -> Iterator[tuple[str, bytes]]:
         yield "saved_model", (PENGUINS / "model" / name).read_bytes()
     for file in sorted((ROOT / "tests/import").rglob("*.*")):
         data = file.read_bytes()
-        if b"gradient_booster" in data and file.suffix in (".json", ".ubj"):
+        if file.name.startswith("xgb_"):
             yield "xgboost", data
         if data.startswith(b"tree\n"):
             yield "lightgbm", data

@@ -10,7 +10,6 @@
 #include "coppice/compose.h"
 #include "runtime/values/elements.h"
 #include "tests/support/testing.h"
-#include "tools/import/forests/label_columns.h"
 #include "tools/rows/input_file.h"
 #include "tools/text/json.h"
 
@@ -102,6 +101,8 @@ class ImportTest : public testing::Test {
 
 TEST_F(ImportTest, ForestsGiveTheirLibrariesAnswers) { ExpectRecordedAnswers("forests/", 50); }
 
+TEST_F(ImportTest, OlderReleasesGiveTheirOwnAnswers) { ExpectRecordedAnswers("releases/", 20); }
+
 TEST_F(ImportTest, SavedModelsGiveTensorFlowsAnswers) { ExpectRecordedAnswers("saved_models/", 5); }
 
 TEST_F(ImportTest, SaysWhichRoundsItUses) {
@@ -111,27 +112,10 @@ TEST_F(ImportTest, SaysWhichRoundsItUses) {
   EXPECT_TRUE(Fails([] { Import(Data("forests/lgb_binary.txt"), {.trees = 3}); }, "has 2 rounds"));
 }
 
-TEST_F(ImportTest, RefusesWhatItCouldOnlyApproximate) {
-  EXPECT_TRUE(Fails([] { Import(Data("forests/lgb_linear.txt")); }, "linear leaves",
-                    ErrorCode::kUnsupported));
+TEST_F(ImportTest, RefusesRowsThatCouldBeReadInTwoWays) {
   const Graph doubtful = Import(Data("forests/lgb_doubtful.txt"));
   EXPECT_TRUE(Fails([&] { Score(doubtful, "forests/named.csv", {"margin"}); },
                     "does not say which features", ErrorCode::kUnsupported));
-}
-
-TEST(LabelColumns, AreFoundOnlyIfOneChoiceFits) {
-  const ColumnClues amount;
-  const ColumnClues three{.least_labels = 3};
-  const ColumnClues category{.is_categorical = true, .least_labels = 4};
-  const ColumnClues postcode{.is_categorical = true, .least_labels = 9000};
-  const auto find = [](const std::vector<ColumnClues>& columns, const std::vector<int64_t>& sizes) {
-    return FindLabelColumns(columns, sizes).value_or(std::vector<size_t>());
-  };
-  EXPECT_THAT(find({three, category, amount}, {4}), ElementsAre(1));
-  EXPECT_THAT(find({three, category, amount, three}, {4, 3}), ElementsAre(1, 3));
-  EXPECT_THAT(find({postcode, three}, {3}), ElementsAre(1));
-  EXPECT_THAT(find({category, three, three}, {4, 3}), ElementsAre());
-  EXPECT_THAT(find({amount}, {3}), ElementsAre());
 }
 
 TEST_F(ImportTest, SaysWhatToDoWithOtherForms) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <set>
 
 #include "runtime/fail.h"
 #include "runtime/file/files.h"
@@ -61,10 +62,9 @@ void RefuseOtherForms(const ModelFile& file) {
       extension == ".ckpt") {
     Fail(ErrorCode::kUnsupported, "this is part of a checkpoint. {}", kExportAdvice);
   }
-  if (bytes.starts_with('\x80') || bytes.starts_with("binf") || extension == ".joblib" ||
-      extension == ".pkl") {
+  if (bytes.starts_with('\x80') || extension == ".joblib" || extension == ".pkl") {
     Fail(ErrorCode::kUnsupported,
-         "pickles and XGBoost's old binary format cannot be read. Load the model in Python and "
+         "a pickle cannot be read. Load the model in Python and "
          "call save_model('model.json'), or 'model.txt' for LightGBM");
   }
   if (bytes.starts_with("booster[0]") || (bytes.starts_with('[') && file.Mentions("nodeid"))) {
@@ -135,7 +135,8 @@ Graph ImportFile(const fs::path& path, const ImportOptions& options) {
   const ModelFile file = {bytes.view(), path, Lowercase(path.extension().string())};
   return At(path.string(), [&] {
     Require(!file.bytes.empty(), "the file is empty");
-    if (!IsGraphFile(file)) RefuseOtherForms(file);
+    // These two are known by their content, whatever their names or first bytes suggest.
+    if (!IsGraphFile(file) && !IsXgboost(file)) RefuseOtherForms(file);
     for (const Importer& importer : kImporters) {
       if (!importer.recognizes(file)) continue;
       Graph graph = importer.import(file, options);
@@ -146,10 +147,25 @@ Graph ImportFile(const fs::path& path, const ImportOptions& options) {
   });
 }
 
+/// Spark writes a text as a folder of parts. Returns nothing for any other folder.
+std::string JoinSparkParts(const fs::path& folder, const Limits& limits) {
+  std::set<fs::path> parts;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.path().filename().string().starts_with("part-")) parts.insert(entry.path());
+  }
+  std::string text;
+  for (const fs::path& part : parts)
+    text += ReadFile(part, limits.max_file_bytes - std::ssize(text)).view();
+  return text;
+}
+
 Graph ImportAny(const fs::path& path, const ImportOptions& options) {
   std::error_code ignored;
   Graph graph;
   if (fs::is_directory(path, ignored)) {
+    const std::string text = JoinSparkParts(path, options.limits);
+    if (IsLightgbm({text}))
+      return At(path.string(), [&] { return ImportLightgbm({text}, options); });
     graph = ImportFolder(path, options);
   } else if (path.stem() == "saved_model" && path.extension().string().starts_with(".pb") &&
              fs::exists(path, ignored)) {

@@ -20,30 +20,6 @@ constexpr int kMostDepth = 64;
   Fail("{}", message.substr(message.find("] ") + 2, kMostShown));
 }
 
-/// Builds a document, but refuses one that nests too deep or holds more than its bytes could.
-class BoundedBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
- public:
-  BoundedBuilder(Json& root, size_t bytes) : json_sax_dom_parser(root), room_(bytes) {}
-
-  // NOLINTBEGIN(readability-identifier-naming): the library's names
-  bool start_object(size_t size) { return Enter(size) && json_sax_dom_parser::start_object(size); }
-  bool start_array(size_t size) { return Enter(size) && json_sax_dom_parser::start_array(size); }
-  bool end_object() { return --depth_ >= 0 && json_sax_dom_parser::end_object(); }
-  bool end_array() { return --depth_ >= 0 && json_sax_dom_parser::end_array(); }
-  // NOLINTEND(readability-identifier-naming)
-
- private:
-  bool Enter(size_t size) {
-    if (size == static_cast<size_t>(-1)) size = 0;
-    Require(++depth_ <= kMostDepth && size <= room_, "the document is damaged");
-    room_ -= size;
-    return true;
-  }
-
-  size_t room_;
-  int depth_ = 0;
-};
-
 [[noreturn]] void FailExpected(std::string_view wanted, const Json& got) {
   if (got.is_structured()) Fail("expected {}, got an {}", wanted, got.type_name());
   Fail("expected {}, got {}", wanted,
@@ -82,17 +58,6 @@ Json ParseJson(std::string_view text) {
   }
   try {
     return Json::parse(text);
-  } catch (const Json::exception& error) {
-    FailParse(error);
-  }
-}
-
-Json ParseUbjson(std::string_view bytes) {
-  try {
-    Json document;
-    BoundedBuilder builder(document, bytes.size());
-    Json::sax_parse(bytes, &builder, Json::input_format_t::ubjson);
-    return document;
   } catch (const Json::exception& error) {
     FailParse(error);
   }

@@ -16,9 +16,6 @@ using Json = nlohmann::ordered_json;
 /// An error gives the line and column.
 Json ParseJson(std::string_view text);
 
-/// The binary form that XGBoost writes.
-Json ParseUbjson(std::string_view bytes);
-
 // Each of these throws an `Error` that says what was expected and what came.
 
 const Json& Member(const Json& object, std::string_view key);

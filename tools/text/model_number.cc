@@ -26,6 +26,8 @@ T ParseModelNumber(std::string_view text) {
 template float ParseModelNumber(std::string_view);
 template double ParseModelNumber(std::string_view);
 template int32_t ParseModelNumber(std::string_view);
+template int64_t ParseModelNumber(std::string_view);
+template uint64_t ParseModelNumber(std::string_view);
 template uint32_t ParseModelNumber(std::string_view);
 
 }  // namespace coppice

@@ -4,7 +4,7 @@
 
 namespace coppice {
 
-/// A number in a model's file, of type float, double, int32_t or uint32_t.
+/// A number in a model's file, of type float or double, or an integer of 32 or 64 bits.
 template <typename T>
 T ParseModelNumber(std::string_view text);
 

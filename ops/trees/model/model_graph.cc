@@ -44,7 +44,7 @@ void AppendField(std::string& line, std::string_view field) {
 /// A line for each feature, of its name and its labels with tabs between them.
 std::string FeatureLines(const std::vector<Feature>& features) {
   std::string text;
-  for (const auto& [name, labels] : features) {
+  for (const auto& [name, labels, encode] : features) {
     AppendField(text, name);
     for (int64_t i = 0; labels && i < labels->size(); ++i) {
       text += '\t';
@@ -102,10 +102,13 @@ void ModelGraph::AddColumnSignature(const std::string& name, Scorer score) {
   BeginSignature(name);
   const DType dtype = info_.precision;
   InputList columns;
-  for (const auto& [feature, labels] : info_.features) {
-    const Output column = AddInput(feature, labels ? labels->dtype() : dtype, {Shape::kUnknown});
-    columns.emplace_back(labels ? EncodeLabels(here_.Within(feature), column, *labels, dtype)
-                                : column);
+  for (const auto& [feature, labels, encode] : info_.features) {
+    const DType given = encode ? DType::kString : labels ? labels->dtype() : dtype;
+    const Output column = AddInput(feature, given, {Shape::kUnknown});
+    const Scope scope = here_.Within(feature);
+    columns.emplace_back(encode   ? encode(scope, column)
+                         : labels ? EncodeLabels(scope, column, *labels, dtype)
+                                  : column);
   }
   const Output features = AddOp(here_.WithName("features"), "Pack", columns, {{"axis", 1}});
   EndSignature(score(here_, WithMissingAsNan(features, dtype), dtype));
@@ -127,9 +130,8 @@ Output ModelGraph::AddInput(const std::string& name, DType dtype, const Shape& s
 }
 
 void ModelGraph::EndSignature(const Scores& scores) {
-  std::vector<SignatureOutput> outputs = {
-      {"prediction", scores.prediction ? *scores.prediction : Predict(scores.margin)},
-      {"margin", scores.margin}};
+  std::vector<SignatureOutput> outputs = {{"prediction", Predict(scores.margin)},
+                                          {"margin", scores.margin}};
   if (scores.leaves) outputs.push_back({"leaves", *scores.leaves});
   if (scores.contributions) outputs.push_back({"contributions", *scores.contributions});
   if (!info_.class_labels.empty()) outputs.push_back({"label", LikeliestLabel(scores.margin)});
@@ -145,6 +147,11 @@ Output ModelGraph::WithMissingAsNan(Output features, DType dtype) const {
 Output ModelGraph::Predict(Output margin) const {
   if (info_.link_scale != 1) margin = AddOp(here_, "Mul", {margin, info_.link_scale});
   const Scope last = here_.WithName("prediction");
+  const auto after_first = [&](const Scope& scope, Output others) {
+    Tensor is_first(DType::kBool, {info_.output_count});
+    is_first.mutable_values<bool>()[0] = true;
+    return AddOp(scope, "SelectV2", {is_first, margin, others});
+  };
   // clang-format off
   switch (info_.link) {
     case Link::kSigmoid: return AddOp(last, "Sigmoid", {margin});
@@ -153,6 +160,9 @@ Output ModelGraph::Predict(Output margin) const {
     case Link::kSoftplus: return AddOp(last, "Softplus", {margin});
     case Link::kStep: return AddOp(last, "Cast", {AddOp(here_, "Greater", {margin, 0.F})}, {{"DstT", DType::kFloat32}});
     case Link::kSignedSquare: return AddOp(last, "Mul", {margin, AddOp(here_, "Abs", {margin})});
+    case Link::kSorted: return AddOp(last, "ReverseV2", {AddOp(here_, "TopKV2", {margin, info_.output_count}), Tensor::Of({1})});
+    case Link::kSoftplusGaps: return AddOp(last, "Cumsum", {after_first(here_, AddOp(here_, "AddV2", {AddOp(here_, "Softplus", {margin}), 1e-6F})), 1});
+    case Link::kMeanAndVariance: return after_first(last, AddOp(here_, "Exp", {AddOp(here_, "Mul", {margin, 2.F})}));
     case Link::kIdentity: break;
   }
   // clang-format on

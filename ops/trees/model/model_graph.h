@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,13 +11,30 @@
 namespace coppice {
 
 /// How margins become predictions.
-enum class Link : uint8_t { kIdentity, kSigmoid, kSoftmax, kExp, kSoftplus, kStep, kSignedSquare };
+enum class Link : uint8_t {
+  kIdentity,
+  kSigmoid,
+  kSoftmax,
+  kExp,
+  kSoftplus,
+  kStep,
+  kSignedSquare,
+  /// A row's margins in rising order, as quantiles must be.
+  kSorted,
+  /// The first margin is the first prediction, and the softplus of each other is the gap to the
+  /// next.
+  kSoftplusGaps,
+  /// A mean, and the variance from the logarithm of a standard deviation.
+  kMeanAndVariance,
+};
 
 struct Feature {
   std::string name;
   /// For a categorical feature that has them, the strings or float64s whose positions the trees
   /// test. Any other value counts as missing.
   std::optional<Tensor> labels = {};
+  /// If set, the feature comes as strings, and this turns them into what the trees test.
+  std::function<Output(const Scope& scope, Output column)> encode = {};
 };
 
 /// What lies around a model's trees: how it reads raw columns, and what its margins mean.
@@ -43,8 +61,6 @@ struct Scores {
   Output margin;
   std::optional<Output> leaves = {};
   std::optional<Output> contributions = {};
-  /// For what no `Link` can say.
-  std::optional<Output> prediction = {};
 };
 
 Scores ScoreForest(const ConstantForest& forest, const Scope& scope, Output features);

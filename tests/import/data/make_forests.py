@@ -17,7 +17,7 @@ FOLDER = Path(__file__).parent / "forests"
 ROWS = 400
 SCORED = 10
 ROUNDS = 2
-REFUSED = ("lgb_linear.txt", "lgb_doubtful.txt")
+REFUSED = ("lgb_doubtful.txt",)
 Settings = dict[str, Any]
 
 
@@ -56,6 +56,20 @@ MIXED = (
     + 1.8 * (TABLE["owner"] == 2**60 + 1)
     + 1.2 * (TABLE["size"] == "L")
 ).to_numpy()
+# Names and labels that the libraries' files hold in ways of their own.
+AWKWARD = pd.DataFrame(
+    {
+        "dom\\user": TABLE["body mass"],
+        "town": TABLE["city"].cat.rename_categories(["Zürich", "東京", "𠮷田", 'a"b']),
+        "port": pd.Categorical(np.where(LATE, 60_000, 80).astype(np.uint16)),
+        "insured": pd.Categorical(TABLE["zip"] == 7),
+        "limit": pd.Categorical(np.where(TABLE["owner"] == 2**60 + 1, np.inf, 2.5)),
+        "stops": CLASS,
+        "size": TABLE["size"],
+        "Column_01": TABLE["seen_at"],
+    }
+)
+ODD = MIXED + 3.0 * (TABLE["zip"] == 7).to_numpy() + CLASS
 CASES: list[Settings] = []
 
 
@@ -91,7 +105,9 @@ def add_xgboost(
     def predict(**kind: bool) -> np.ndarray:
         return model.predict(matrix(SCORED), iteration_range=(0, used), **kind)
 
-    answers = {"margin": predict(output_margin=True), "leaves": predict(pred_leaf=True)}
+    answers = {"margin": predict(output_margin=True)}
+    if settings.get("booster") != "gblinear":
+        answers["leaves"] = predict(pred_leaf=True)
     if objective != "multi:softmax":  # XGBoost gives the class, and Coppice the probabilities.
         answers["prediction"] = predict()
     if "multi_strategy" not in settings:
@@ -120,15 +136,14 @@ def add_lightgbm(
     def predict(**kind: bool) -> np.ndarray:
         return model.predict(features[:SCORED], num_iteration=options.get("trees"), **kind)
 
-    record(
-        file,
-        rows,
-        options,
-        prediction=predict(),
-        margin=predict(raw_score=True),
-        leaves=predict(pred_leaf=True),
-        contributions=predict(pred_contrib=True),
-    )
+    answers = {
+        "prediction": predict(),
+        "margin": predict(raw_score=True),
+        "leaves": predict(pred_leaf=True),
+    }
+    if "linear_tree" not in settings:
+        answers["contributions"] = predict(pred_contrib=True)
+    record(file, rows, options, **answers)
 
 
 def make_xgboost() -> None:
@@ -145,6 +160,16 @@ def make_xgboost() -> None:
         add_xgboost(f"xgb_{name}.json", CLASS, {"objective": f"multi:{name}", "num_class": 3})
     quantiles = {"objective": "reg:quantileerror", "quantile_alpha": [0.1, 0.9]}
     add_xgboost("xgb_quantiles.json", AMOUNT, quantiles)
+    crossing = {**quantiles, "quantile_alpha": [0.49, 0.5, 0.51], "subsample": 0.3}
+    add_xgboost("xgb_crossing_quantiles.json", AMOUNT, crossing)
+    expectiles = {"objective": "reg:expectileerror", "expectile_alpha": [0.1, 0.5, 0.9]}
+    add_xgboost("xgb_expectiles.json", AMOUNT, expectiles)
+    add_xgboost("xgb_no_positives.json", 0 * FLAG, {"objective": "binary:logistic"})
+    linear = {"booster": "gblinear", "objective": "multi:softprob", "num_class": 3}
+    add_xgboost("xgb_linear.json", CLASS, linear, AWKWARD[["dom\\user", "stops"]], "awkward.csv")
+    words = AWKWARD[["dom\\user", "town", "port"]]
+    for form in ("json", "ubj"):
+        add_xgboost(f"xgb_awkward.{form}", ODD, {"max_depth": 3}, words, "awkward.csv")
     add_xgboost("xgb_dart.json", AMOUNT, {"booster": "dart", "one_drop": 1})
     add_xgboost("xgb_forest.json", AMOUNT, {"num_parallel_tree": 2, "subsample": 0.5}, trees=1)
     add_xgboost("xgb_two_targets.json", PAIR, {})
@@ -178,11 +203,19 @@ def make_lightgbm() -> None:
     add_lightgbm("lgb_none_missing.txt", AMOUNT, {"use_missing": False})
     add_lightgbm("lgb_single_leaf.txt", AMOUNT, {"min_gain_to_split": 1e9})
     add_lightgbm("lgb_linear.txt", AMOUNT, {"linear_tree": True})
+    classes = {"linear_tree": True, "objective": "multiclass", "num_class": 3}
+    add_lightgbm("lgb_linear_classes.txt", CLASS, classes)
     categories = {"num_leaves": 12, "min_data_per_group": 5, "min_data_in_leaf": 5}
     add_lightgbm("lgb_categories.txt", MIXED, categories, TABLE.drop(columns="size"))
     add_lightgbm("lgb_ordered.txt", MIXED, categories, TABLE)
-    # Either of these columns could be the one with the labels S, M and L.
-    doubtful = TABLE[["size"]].assign(rooms=CLASS)
+    for name, columns in {
+        "labels": ["town", "insured", "limit"],
+        "labels_or_count": ["stops", "size"],
+        "like_defaults": ["Column_01"],
+    }.items():
+        add_lightgbm(f"lgb_{name}.txt", ODD, categories, AWKWARD[columns], "awkward.csv")
+    # Either of these columns could be the one with the labels 1, 2 and 3.
+    doubtful = pd.DataFrame({"size": TABLE["size"].cat.rename_categories([1, 2, 3]), "rooms": CLASS})
     add_lightgbm("lgb_doubtful.txt", MIXED, {}, doubtful)
     for rows in ("unnamed.csv", "headless.csv"):
         add_lightgbm("lgb_unnamed.txt", AMOUNT, {}, NUMBERS.to_numpy(), rows)
@@ -194,6 +227,8 @@ def main() -> None:
     TABLE[:SCORED].iloc[:, ::-1].to_csv(FOLDER / "named.csv", index=False)
     NUMBERS[:SCORED].to_csv(FOLDER / "unnamed.csv", index=False)
     NUMBERS[:SCORED].to_csv(FOLDER / "headless.csv", index=False, header=False)
+    shouted = AWKWARD.assign(insured=np.where(AWKWARD["insured"], "TRUE", "false"))
+    shouted[:SCORED].to_csv(FOLDER / "awkward.csv", index=False)
     make_xgboost()
     make_lightgbm()
     (FOLDER / "answers.jsonl").write_text("".join(json.dumps(case) + "\n" for case in CASES))

@@ -1,31 +1,20 @@
 #include "tools/import/forests/forests.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "runtime/fail.h"
+#include "tools/text/model_number.h"
 
 namespace coppice {
 
-Tree CopyTree(int64_t size, const std::function<TreeNode(int32_t, std::vector<double>&)>& read) {
-  Tree tree;
-  std::vector<int32_t> numbers = {0};
-  for (size_t next = 0; next < numbers.size(); ++next) {
-    Require(std::ssize(numbers) <= size, "its nodes do not form a tree");
-    TreeNode& node = tree.nodes.emplace_back(read(numbers[next], tree.values));
-    if (node.is_leaf()) continue;
-    for (int32_t* child : {&node.left, &node.right})
-      numbers.push_back(std::exchange(*child, static_cast<int32_t>(numbers.size())));
+Tensor NumberLabels(std::span<const std::string> texts) {
+  std::vector<double> numbers;
+  for (const std::string& text : texts) {
+    numbers.push_back(ParseModelNumber<double>(text));
+    const bool is_integer = text.find_first_not_of("-0123456789") == std::string::npos;
+    if (is_integer && std::abs(numbers.back()) >= 0x1p53) return Tensor::Of(texts);
   }
-  return tree;
-}
-
-Tensor NumberLabels(const Json& list) {
-  const auto is_long = [](const Json& label) {
-    return label.is_number_integer() && std::abs(ReadFloat(label)) >= 0x1p53;
-  };
-  if (std::ranges::none_of(ReadArray(list), is_long)) return Tensor::Of(ReadList(list, ReadFloat));
-  return Tensor::Of(ReadList(list, [](const Json& label) { return label.dump(); }));
+  return Tensor::Of(numbers);
 }
 
 int64_t RoundsToUse(int64_t rounds, int64_t preferred, const ImportOptions& options) {

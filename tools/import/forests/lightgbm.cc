@@ -1,52 +1,13 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 
-#include "ops/trees/model/model_graph.h"
-#include "runtime/fail.h"
-#include "runtime/values/text.h"
 #include "tools/import/forests/forests.h"
-#include "tools/import/forests/label_columns.h"
+#include "tools/import/forests/lightgbm_text.h"
 #include "tools/rows/input_file.h"
-#include "tools/text/json.h"
-#include "tools/text/model_number.h"
 
 namespace coppice {
 namespace {
-
-/// The `key=value` lines of the header or of one tree.
-class Section {
- public:
-  void Add(std::string_view line) {
-    const size_t equals = std::min(line.find('='), line.size());
-    values_[line.substr(0, equals)] = line.substr(std::min(equals + 1, line.size()));
-  }
-
-  bool Has(std::string_view key) const { return values_.contains(key); }
-  std::string_view Text(std::string_view key) const { return Has(key) ? values_.at(key) : ""; }
-
-  template <typename T>
-  std::vector<T> Numbers(std::string_view key, int64_t count = -1) const {
-    return At(key, [&] {
-      std::vector<T> numbers;
-      for (const std::string_view word : Split(Text(key), ' '))
-        numbers.push_back(ParseModelNumber<T>(word));
-      Require(count < 0 || std::ssize(numbers) == count, "expected {} values, got {}", count,
-              numbers.size());
-      return numbers;
-    });
-  }
-  int32_t Count(std::string_view key, int32_t least) const {
-    constexpr int32_t kMost = 1 << 24;
-    const int32_t count = Numbers<int32_t>(key, 1)[0];
-    Require(least <= count && count <= kMost, "{} cannot be {}", key, count);
-    return count;
-  }
-
- private:
-  std::map<std::string_view, std::string_view> values_;
-};
 
 /// LightGBM turns a tiny value into 0 before it compares, so a threshold among those moves to their
 /// edge.
@@ -71,134 +32,164 @@ std::vector<int32_t> CategorySet(double which, const std::vector<uint32_t>& boun
   return set;
 }
 
-Tree ReadTreeSection(const Section& section) {
+void ReadDecision(uint32_t decision, double threshold, TreeNode& node) {
   constexpr unsigned kCategorical = 1;
   constexpr unsigned kDefaultLeft = 2;
   enum Missing : uint8_t { kNone, kZero, kNan };
-  if (section.Text("is_linear") == "1")
-    Fail(ErrorCode::kUnsupported, "linear leaves (linear_tree) are not supported");
+  const unsigned missing = decision >> 2U;
+  if (missing > kNan)
+    Fail(ErrorCode::kUnsupported, "the decision_type {} is not supported", decision);
+  if ((decision & kCategorical) != 0) {
+    node.test = TreeNode::Test::kTruncatedInSet;
+    return;
+  }
+  node.threshold = AllowForTinyValues(threshold);
+  node.zero_is_missing = missing == kZero;
+  node.missing_goes_left = missing == kNone ? 0 <= threshold : (decision & kDefaultLeft) != 0;
+}
+
+bool HasCounts(const LightgbmSection& tree) {
+  return tree.Text("num_leaves") == "1" || (tree.Has("leaf_count") && tree.Has("internal_count"));
+}
+
+/// Its splits come first, and then its leaves.
+Tree ReadTreeSection(const LightgbmSection& section) {
+  section.RequireKnown({"Tree",           "num_leaves",      "num_cat",        "split_feature",
+                        "split_gain",     "threshold",       "decision_type",  "left_child",
+                        "right_child",    "leaf_value",      "leaf_weight",    "leaf_count",
+                        "internal_value", "internal_weight", "internal_count", "cat_boundaries",
+                        "cat_threshold",  "is_linear",       "leaf_const",     "num_features",
+                        "leaf_features",  "leaf_coeff",      "shrinkage"});
   const int32_t leaves = section.Count("num_leaves", 1);
   const int32_t splits = leaves - 1;
-  const auto leaf_values = section.Numbers<double>("leaf_value", leaves);
-  if (splits == 0) return {{TreeNode{.cover = 1}}, {static_cast<float>(leaf_values[0])}};
+  Tree tree = {{}, section.Numbers<double>("leaf_value", leaves)};
+  if (splits == 0) return {{TreeNode{.cover = 1}}, tree.values};
+  tree.values.insert(tree.values.begin(), splits, 0);
   const auto features = section.Numbers<int32_t>("split_feature", splits);
   const auto thresholds = section.Numbers<double>("threshold", splits);
   const auto decisions = section.Numbers<uint32_t>("decision_type", splits);
   const auto left = section.Numbers<int32_t>("left_child", splits);
   const auto right = section.Numbers<int32_t>("right_child", splits);
-  const auto leaf_counts = section.Numbers<double>("leaf_count", leaves);
-  const auto split_counts = section.Numbers<double>("internal_count", splits);
   const auto boundaries = section.Numbers<uint32_t>("cat_boundaries");
   const auto words = section.Numbers<uint32_t>("cat_threshold");
-
-  // The leaves are numbered after the splits.
-  const auto number_of = [&](int32_t child) {
+  const auto counts = [&](std::string_view key, int32_t size) {
+    return HasCounts(section) ? section.Numbers<double>(key, size) : std::vector<double>(size);
+  };
+  const auto position_of = [&](int32_t child) {
     Require(-leaves <= child && child < splits, "there is no child {}", child);
     return child < 0 ? splits + ~child : child;
   };
-  return CopyTree(splits + leaves, [&](int32_t i, std::vector<double>& values) {
-    values.push_back(i < splits ? 0 : static_cast<float>(leaf_values[i - splits]));
-    if (i >= splits) return TreeNode{.leaf_number = i - splits, .cover = leaf_counts[i - splits]};
-    TreeNode node{.left = number_of(left[i]),
-                  .right = number_of(right[i]),
-                  .feature = features[i],
-                  .cover = split_counts[i]};
-    if ((decisions[i] & kCategorical) != 0) {
-      node.test = TreeNode::Test::kTruncatedInSet;
+  for (const double count : counts("internal_count", splits)) {
+    const size_t i = tree.nodes.size();
+    TreeNode node = {.left = position_of(left[i]),
+                     .right = position_of(right[i]),
+                     .feature = features[i],
+                     .cover = count};
+    ReadDecision(decisions[i], thresholds[i], node);
+    if (node.test == TreeNode::Test::kTruncatedInSet)
       node.categories = CategorySet(thresholds[i], boundaries, words);
-      return node;
-    }
-    const unsigned missing = decisions[i] >> 2U & 3U;
-    node.threshold = AllowForTinyValues(thresholds[i]);
-    node.zero_is_missing = missing == kZero;
-    node.missing_goes_left =
-        missing == kNone ? 0 <= thresholds[i] : (decisions[i] & kDefaultLeft) != 0;
-    return node;
-  });
+    tree.nodes.push_back(std::move(node));
+  }
+  for (const double count : counts("leaf_count", leaves))
+    tree.nodes.push_back(
+        {.leaf_number = static_cast<int32_t>(tree.nodes.size()) - splits, .cover = count});
+  return tree;
 }
 
 void ReadObjective(std::string_view text, ModelInfo& model) {
-  static const std::map<std::string_view, Link> links = {{"regression", Link::kIdentity},
-                                                         {"regression_l1", Link::kIdentity},
-                                                         {"huber", Link::kIdentity},
-                                                         {"fair", Link::kIdentity},
-                                                         {"quantile", Link::kIdentity},
-                                                         {"mape", Link::kIdentity},
-                                                         {"lambdarank", Link::kIdentity},
-                                                         {"rank_xendcg", Link::kIdentity},
-                                                         {"custom", Link::kIdentity},
-                                                         {"binary", Link::kSigmoid},
-                                                         {"multiclassova", Link::kSigmoid},
-                                                         {"cross_entropy", Link::kSigmoid},
-                                                         {"multiclass", Link::kSoftmax},
-                                                         {"poisson", Link::kExp},
-                                                         {"gamma", Link::kExp},
-                                                         {"tweedie", Link::kExp},
-                                                         {"cross_entropy_lambda", Link::kSoftplus}};
+  static const std::map<std::string_view, Link> links = {
+      {"regression", Link::kIdentity},   {"regression_l1", Link::kIdentity},
+      {"huber", Link::kIdentity},        {"fair", Link::kIdentity},
+      {"quantile", Link::kIdentity},     {"mape", Link::kIdentity},
+      {"lambdarank", Link::kIdentity},   {"rank_xendcg", Link::kIdentity},
+      {"custom", Link::kIdentity},       {"binary", Link::kSigmoid},
+      {"multiclassova", Link::kSigmoid}, {"cross_entropy", Link::kSigmoid},
+      {"xentropy", Link::kSigmoid},      {"multiclass", Link::kSoftmax},
+      {"poisson", Link::kExp},           {"gamma", Link::kExp},
+      {"tweedie", Link::kExp},           {"cross_entropy_lambda", Link::kSoftplus},
+      {"xentlambda", Link::kSoftplus}};
   const std::vector<std::string_view> words = Split(text.empty() ? "custom" : text, ' ');
   const auto found = links.find(words[0]);
   if (found == links.end())
     Fail(ErrorCode::kUnsupported, "the objective {} is not supported", Quote(words[0]));
   model.link = found->second;
   model.source = fmt::format("LightGBM, {}", words[0]);
-  for (const std::string_view word : words) {
-    if (word == "sqrt") model.link = Link::kSignedSquare;
-    if (word.starts_with("sigmoid:"))
+  for (const std::string_view word : std::span(words).subspan(1)) {
+    if (word == "sqrt") {
+      model.link = Link::kSignedSquare;
+    } else if (word.starts_with("sigmoid:")) {
       model.link_scale = ParseModelNumber<float>(word.substr(word.find(':') + 1));
+    } else if (!word.starts_with("num_class:")) {
+      Fail(ErrorCode::kUnsupported, "the objective's setting {} is not supported", Quote(word));
+    }
   }
 }
 
-Tensor ReadPandasLabels(const Json& list) {
-  if (std::ranges::all_of(ReadArray(list), &Json::is_number)) return NumberLabels(list);
-  return Tensor::Of(ReadList(list, [](const Json& label) {
-    return label.is_boolean()  ? (ReadBool(label) ? "True" : "False")
-           : label.is_number() ? label.dump()
-                               : ReadString(label);
-  }));
+ModelInfo ReadHeader(const LightgbmSection& header) {
+  const std::string_view version = header.Text("version");
+  if (!version.empty() && version != "v2" && version != "v3" && version != "v4")
+    Fail(ErrorCode::kUnsupported, "the version {} is not supported", Quote(version));
+  header.RequireKnown({"tree", "version", "num_class", "num_tree_per_iteration", "label_index",
+                       "max_feature_idx", "objective", "average_output", "feature_names",
+                       "monotone_constraints", "feature_infos", "tree_sizes"});
+  ModelInfo model;
+  model.precision = DType::kFloat64;
+  model.feature_count = header.Count("max_feature_idx", 0) + 1;
+  model.output_count = header.Count(
+      header.Has("num_tree_per_iteration") ? "num_tree_per_iteration" : "num_class", 1);
+  ReadObjective(header.Text("objective"), model);
+  return model;
 }
 
-/// An entry of `feature_infos`: "none" if it is unused, "[least:most]", or "code:code:...".
-ColumnClues ReadClues(std::string_view info) {
-  if (info == "none") return {.least_labels = 0};
-  const bool is_range = info.starts_with('[') && info.ends_with(']');
-  ColumnClues clues{.is_categorical = !is_range, .least_labels = 0};
-  for (const std::string_view word :
-       Split(is_range ? info.substr(1, info.size() - 2) : info, ':')) {
-    const auto code = ParseModelNumber<double>(word);
-    if (code < 0 && !is_range) continue;
-    const bool is_code = code >= 0 && code < 0x1p31 && code == std::floor(code);
-    if (!is_code) return {.is_categorical = !is_range, .least_labels = {}};
-    clues.least_labels = std::max(clues.least_labels.value_or(0), static_cast<int64_t>(code) + 1);
+/// In early releases of v2, a random forest's leaves had been through the link already, and the
+/// version does not tell. But no such leaf is negative, and no probability is above 1.
+bool LeavesArePredictions(const LightgbmText& file, Link link) {
+  const std::string_view version = file.header.Text("version");
+  if (link == Link::kIdentity || (!version.empty() && version != "v2")) return false;
+  const bool gives_probabilities = link == Link::kSigmoid || link == Link::kSoftmax;
+  for (const LightgbmSection& tree : file.trees) {
+    for (const double value : tree.Numbers<double>("leaf_value")) {
+      if (value < 0 || (gives_probabilities && value > 1)) return false;
+    }
   }
-  return clues;
+  if (gives_probabilities) return true;
+  Fail(
+      ErrorCode::kUnsupported,
+      "the releases of LightGBM 2 differ on the leaves of a random forest with this objective, and "
+      "the file does not say which wrote it");
 }
 
-/// Returns false if it cannot be told which features the lists of labels belong to.
-bool AssignLabels(const Json& lists, const Section& header, std::string_view declared,
-                  std::vector<Feature>& features) {
-  std::vector<ColumnClues> clues;
-  for (const std::string_view info : Split(header.Text("feature_infos"), ' '))
-    clues.push_back(At("feature_infos", [&] { return ReadClues(info); }));
-  if (clues.size() != features.size()) return false;
-  for (const std::string_view word : Split(declared, ',')) {
-    if (word.find_first_not_of("0123456789") != std::string_view::npos) continue;
-    const auto column = ParseModelNumber<uint32_t>(word);
-    if (column < clues.size()) clues[column].is_categorical = true;
+/// Returns the trees to use, and has a random forest take their mean.
+std::span<const LightgbmSection> ChooseTrees(const LightgbmText& file, const ImportOptions& options,
+                                             ModelInfo& model) {
+  const int64_t count = std::ssize(file.trees);
+  Require(count % model.output_count == 0, "{} trees are not whole rounds of {}", count,
+          model.output_count);
+  const int64_t rounds = RoundsToUse(count / model.output_count, 0, options);
+  if (file.header.Has("average_output") && rounds > 0) {
+    if (LeavesArePredictions(file, model.link)) {
+      model.link = Link::kIdentity;
+      model.link_scale = 1;
+    }
+    model.link_scale /= static_cast<float>(rounds);
   }
-  const std::vector<int64_t> sizes =
-      ReadList(lists, [](const Json& list) -> int64_t { return std::ssize(ReadArray(list)); });
-  const std::optional<std::vector<size_t>> columns = FindLabelColumns(clues, sizes);
-  if (!columns) return false;
-  for (size_t i = 0; i < columns->size(); ++i)
-    features[(*columns)[i]].labels = ReadPandasLabels(lists[i]);
-  return true;
+  return std::span(file.trees).first(rounds * model.output_count);
 }
 
-/// The rest of the first line that starts with `prefix`.
-std::string_view After(const std::vector<std::string_view>& lines, std::string_view prefix) {
-  const auto found =
-      std::ranges::find_if(lines, [&](std::string_view line) { return line.starts_with(prefix); });
-  return found == lines.end() ? "" : TrimSpace(found->substr(prefix.size()));
+Graph GraphOfTrees(const ModelInfo& model, std::span<const LightgbmSection> trees) {
+  ForestBuilder builder(model.feature_count, Tensor(DType::kFloat32, {model.output_count}),
+                        std::ranges::all_of(trees, HasCounts));
+  bool is_linear = false;
+  for (size_t t = 0; t < trees.size(); ++t) {
+    Tree tree = At(fmt::format("tree {}", t), [&] { return ReadTreeSection(trees[t]); });
+    tree.first_output = static_cast<int32_t>(t % model.output_count);
+    builder.AddTree(tree);
+    is_linear = is_linear || trees[t].Text("is_linear") == "1";
+  }
+  if (!is_linear) return MatrixGraph(model, std::move(builder));
+  ModelGraph graph(model);
+  AddLinearLeaves(graph, model, builder.Build(graph.scope()), trees);
+  return graph.Finish();
 }
 
 }  // namespace
@@ -208,49 +199,19 @@ bool IsLightgbm(const ModelFile& file) {
 }
 
 Graph ImportLightgbm(const ModelFile& file, const ImportOptions& options) {
-  const std::vector<std::string_view> lines = SplitLines(file.text());
-  const auto end_of_trees = std::ranges::find(lines, "end of trees");
-  Require(end_of_trees != lines.end(), "the LightGBM model is cut short");
-  std::vector<Section> sections(1);
-  for (auto line = lines.begin(); line != end_of_trees; ++line) {
-    if (line->starts_with("Tree=")) sections.emplace_back();
-    sections.back().Add(*line);
-  }
-  const Section& header = sections[0];
-
-  ModelInfo model;
-  model.precision = DType::kFloat64;
+  const LightgbmText text(file.text());
+  ModelInfo model = ReadHeader(text.header);
   model.missing = options.missing;
-  ReadObjective(header.Text("objective"), model);
-  const int32_t outputs = header.Count("num_tree_per_iteration", 1);
-  model.feature_count = header.Count("max_feature_idx", 0) + 1;
-  ForestBuilder forest(model.feature_count, Tensor(DType::kFloat32, {outputs}), /*has_cover=*/true);
-  const int64_t rounds = RoundsToUse((std::ssize(sections) - 1) / outputs, 0, options);
-  if (header.Has("average_output") && rounds > 0) model.link_scale /= static_cast<float>(rounds);
-  for (int64_t t = 0; t < rounds * outputs; ++t) {
-    Tree tree = At(fmt::format("tree {}", t), [&] { return ReadTreeSection(sections[t + 1]); });
-    tree.first_output = static_cast<int32_t>(t % outputs);
-    forest.AddTree(tree);
-  }
-
-  if (!header.Text("feature_names").starts_with("Column_0")) {
-    for (const std::string_view name : Split(header.Text("feature_names"), ' '))
-      model.features.push_back({std::string(name)});
-  }
-  const std::string_view label_text = After(lines, "pandas_categorical:");
-  const Json labels =
-      At("pandas_categorical", [&] { return ParseJson(label_text.empty() ? "null" : label_text); });
-  const std::string_view declared = After(lines, "[categorical_feature:");
-  if (labels.empty() ||
-      AssignLabels(labels, header, declared.substr(0, declared.find(']')), model.features))
-    return MatrixGraph(model, std::move(forest));
+  const std::span<const LightgbmSection> trees = ChooseTrees(text, options, model);
+  const std::optional<std::vector<Feature>> features = ReadLightgbmFeatures(text);
+  if (features) model.features = *features;
+  Graph graph = GraphOfTrees(model, trees);
+  if (features) return graph;
 
   const std::string reason =
       "the model has category labels but does not say which features they belong to, so it takes "
       "only a matrix of codes, as .npz or a .json request";
   options.note(reason);
-  model.features.clear();
-  Graph graph = MatrixGraph(model, std::move(forest));
   graph.metadata.emplace(kRefusesRows, reason);
   return graph;
 }
