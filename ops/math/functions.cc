@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numbers>
 
 #include "ops/math/elementwise.h"
 #include "ops/math/exponentials.h"
@@ -11,6 +14,25 @@ constexpr auto kLgamma = []<typename T>(T x) -> T {
   int sign = 0;
   return lgamma_r(x, &sign);
 };
+
+/// Abramowitz and Stegun's formula 26.2.22 is within 0.003, and each of Halley's steps then triples
+/// the digits.
+double NormalQuantile(double p) {
+  using std::numbers::inv_sqrtpi;
+  using std::numbers::sqrt2;
+  const double tail = std::min(p, 1 - p);
+  if (tail == 0) return std::copysign(std::numeric_limits<double>::infinity(), p - 0.5);
+  if (tail == 0.5) return 0;
+  const double t = std::sqrt(-2 * std::log(tail));
+  double x = (2.30753 + 0.27061 * t) / (1 + (0.99229 + 0.04481 * t) * t) - t;
+  for (int step = 0; step < 3; ++step) {
+    const double density = std::exp(-x * x / 2) * inv_sqrtpi / sqrt2;
+    if (density < std::numeric_limits<double>::min()) break;
+    const double change = (std::erfc(-x / sqrt2) / 2 - tail) / density;
+    x -= change / (1 + x * change / 2);
+  }
+  return p < 0.5 ? x : -x;
+}
 
 }  // namespace
 
@@ -34,6 +56,8 @@ void RegisterFunctions(Registry& registry) {
   add("Expm1", "exp(x) - 1, accurate for small x.", [](auto x) { return std::expm1(x); });
   add("Log", "The natural logarithm of each element.", [](auto x) { return std::log(x); });
   add("Log1p", "log(1 + x), accurate for small x.", [](auto x) { return std::log1p(x); });
+  add("Ndtri", "The probit: the standard normal quantile of each probability.",
+      []<typename T>(T p) { return static_cast<T>(NormalQuantile(p)); });
   add("Sin", "The sine of each element.", [](auto x) { return std::sin(x); });
   add("Sinh", "The hyperbolic sine of each element.", [](auto x) { return std::sinh(x); });
   add("Tan", "The tangent of each element.", [](auto x) { return std::tan(x); });

@@ -11,6 +11,7 @@ void RegisterReduceJoin(Registry& registry);
 void RegisterRegexes(Registry& registry);
 void RegisterSplits(Registry& registry);
 void RegisterSubstrings(Registry& registry);
+void RegisterTokenize(Registry& registry);
 void RegisterToNumber(Registry& registry);
 void RegisterUnicode(Registry& registry);
 
@@ -25,6 +26,7 @@ void RegisterStringOps(Registry& registry) {
   RegisterRegexes(registry);
   RegisterSplits(registry);
   RegisterSubstrings(registry);
+  RegisterTokenize(registry);
   RegisterToNumber(registry);
   RegisterUnicode(registry);
 }

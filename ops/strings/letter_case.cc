@@ -89,6 +89,18 @@ char* AppendUpper(char* out, std::string_view text) {
   return out;
 }
 
+/// As C's `towlower` and `towupper` do: no letter becomes several, or depends on its neighbours.
+template <Case To>
+char* AppendLetterForLetter(char* out, std::string_view text) {
+  constexpr int32_t kSharpS = 0xDF;
+  while (!text.empty()) {
+    const int32_t code = TakeOrReplace(text);
+    const int32_t changed = To == Case::kLower ? utf8proc_tolower(code) : utf8proc_toupper(code);
+    out = AppendCharacter(out, code == kSharpS ? code : changed);
+  }
+  return out;
+}
+
 /// Changes the ASCII letters of all the strings in one loop, which vectorizes. Returns whether
 /// there were only ASCII characters other than NUL.
 template <Case To>
@@ -107,9 +119,12 @@ bool ChangeAscii(std::span<const std::string_view> texts, std::string_view* resu
 }
 
 template <Case To>
-void ChangeUtf8(std::span<const std::string_view> texts, std::string_view* results, char* out) {
+void ChangeUtf8(std::span<const std::string_view> texts, std::string_view* results, char* out,
+                bool letter_for_letter) {
   for (std::string_view text : texts) {
-    if (!ChangeAscii<To>({&text, 1}, results, out)) {
+    if (letter_for_letter) {
+      *results = {out, AppendLetterForLetter<To>(out, text)};
+    } else if (!ChangeAscii<To>({&text, 1}, results, out)) {
       // TensorFlow hands ICU a C string.
       text = text.substr(0, text.find('\0'));
       *results = {out, To == Case::kLower ? AppendLower(out, text) : AppendUpper(out, text)};
@@ -120,7 +135,8 @@ void ChangeUtf8(std::span<const std::string_view> texts, std::string_view* resul
 
 template <Case To>
 Kernel MakeChangeCase(const NodeInfo& node) {
-  return [is_utf8 = !node.attr<std::string>("encoding").empty()](Context& context) {
+  return [is_utf8 = !node.attr<std::string>("encoding").empty(),
+          letter_for_letter = node.attr<bool>("letter_for_letter")](Context& context) {
     const auto texts = context.input(0).values<std::string_view>();
     const auto results = context.Allocate<std::string_view>(0, context.input(0).shape());
     WriteBlocks(
@@ -133,7 +149,7 @@ Kernel MakeChangeCase(const NodeInfo& node) {
         [&](Block block, char* out) {
           const auto some = texts.subspan(block.begin, block.end - block.begin);
           if (!ChangeAscii<To>(some, &results[block.begin], out) && is_utf8)
-            ChangeUtf8<To>(some, &results[block.begin], out);
+            ChangeUtf8<To>(some, &results[block.begin], out, letter_for_letter);
         });
   };
 }
@@ -145,7 +161,7 @@ Op ChangeCase(std::string_view name, std::string_view summary) {
       .summary = summary,
       .inputs = "input: string",
       .outputs = "output: string",
-      .attrs = "encoding: '' | 'utf-8' = ''",
+      .attrs = "encoding: '' | 'utf-8' = '', letter_for_letter: bool = false",
       .cost = kCaseCost,
       .shape = SameShape,
       .rows = RowsOfFirstInput,

@@ -1,4 +1,4 @@
-#include <re2/re2.h>
+#include "ops/strings/regex.h"
 
 #include <array>
 #include <memory>
@@ -27,15 +27,7 @@ std::string_view ScalarText(const Tensor& scalar, std::string_view what) {
 }
 
 std::shared_ptr<const RE2> Compile(const Tensor& scalar, const Limits& limits) {
-  const std::string_view pattern = ScalarText(scalar, "the pattern");
-  if (pattern.size() > kLongestPattern) {
-    Fail(ErrorCode::kLimit, "a pattern may have {} bytes, got {}", kLongestPattern, pattern.size());
-  }
-  RE2::Options options(RE2::Quiet);
-  options.set_max_mem(std::clamp<int64_t>(limits.max_run_bytes, 1, kMostRegexBytes));
-  auto regex = std::make_shared<const RE2>(pattern, options);
-  if (!regex->ok()) Fail("the pattern {} is wrong: {}", Quote(pattern), Quote(regex->error()));
-  return regex;
+  return CompileRegex(ScalarText(scalar, "the pattern"), limits);
 }
 
 /// A kernel that calls `run(context, regex)` with input 1, compiled once if it is a constant.
@@ -77,7 +69,7 @@ class Replacer {
       const size_t start = groups_[0].data() - text.data();
       if (replaced && groups_[0].empty() && start == copied) {
         // An empty match may not touch the previous match.
-        from += CharacterSize(text.substr(from));
+        from += FirstCharacterSize(text.substr(from));
         continue;
       }
       result_ += text.substr(copied, start - copied);
@@ -91,11 +83,6 @@ class Replacer {
 
  private:
   static constexpr uint32_t kSearchesPerCheck = 64;
-
-  static size_t CharacterSize(std::string_view text) {
-    std::string_view rest = text;
-    return text.empty() || TakeCharacter(rest) == kMalformed ? 1 : text.size() - rest.size();
-  }
 
   bool Search(std::string_view text, size_t from) {
     if (++searches_ % kSearchesPerCheck == 0) context_.CheckInterrupt();
@@ -155,6 +142,24 @@ Replacement ExpandStaticReplace(Rewriter& rewriter, const NodeInfo& node) {
 }
 
 }  // namespace
+
+std::shared_ptr<const RE2> CompileRegex(std::string_view pattern, const Limits& limits,
+                                        Preferred preferred) {
+  if (pattern.size() > kLongestPattern) {
+    Fail(ErrorCode::kLimit, "a pattern may have {} bytes, got {}", kLongestPattern, pattern.size());
+  }
+  RE2::Options options(RE2::Quiet);
+  options.set_max_mem(std::clamp<int64_t>(limits.max_run_bytes, 1, kMostRegexBytes));
+  options.set_longest_match(preferred == Preferred::kLongest);
+  auto regex = std::make_shared<const RE2>(pattern, options);
+  if (!regex->ok()) Fail("the pattern {} is wrong: {}", Quote(pattern), Quote(regex->error()));
+  return regex;
+}
+
+size_t FirstCharacterSize(std::string_view text) {
+  std::string_view rest = text;
+  return text.empty() || TakeCharacter(rest) == kMalformed ? 1 : text.size() - rest.size();
+}
 
 void RegisterRegexes(Registry& registry) {
   registry.Add({

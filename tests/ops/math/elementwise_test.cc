@@ -132,5 +132,15 @@ TEST(Exponentials, AreAccurateOverTheWholeRange) {
   check(SeluFloats, [](double v) { return kSeluScale * (v < 0 ? kSeluAlpha * std::expm1(v) : v); });
 }
 
+TEST(Ndtri, InvertsTheNormalDistribution) {
+  const std::vector<double> quantiles = {-30, -5, -1, -0.01, 0, 0.5, 3};
+  std::vector<double> chances(quantiles.size());
+  std::ranges::transform(quantiles, chances.begin(),
+                         [](double x) { return std::erfc(-x / std::sqrt(2.0)) / 2; });
+  EXPECT_TRUE(Near(RunOp("Ndtri", {Tensor::Of(chances)})[0], Tensor::Of(quantiles), 1e-12, 0));
+  EXPECT_TRUE(Near(RunOp("Ndtri", {Tensor::Of({0.F, 1.F, 1.5F})})[0],
+                   Tensor::Of({-INFINITY, INFINITY, NAN})));
+}
+
 }  // namespace
 }  // namespace coppice

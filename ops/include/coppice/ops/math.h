@@ -728,6 +728,14 @@ struct MulNoNan : NodeBuilder {
   Output z;
 };
 
+/// The probit: the standard normal quantile of each probability.
+struct Ndtri : NodeBuilder {
+  Ndtri(const Scope& scope, const Input& x)
+      : NodeBuilder(scope, "Ndtri", {InputList{x}}, {}), y(NextOutput()) {}
+  operator Output() const { return y; }
+  Output y;
+};
+
 /// -x.
 struct Neg : NodeBuilder {
   Neg(const Scope& scope, const Input& x)

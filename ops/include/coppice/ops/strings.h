@@ -63,6 +63,25 @@ struct RegexReplace : NodeBuilder {
   Output output;
 };
 
+/// The longest matches of each pattern in turn, or with `split` what lies between them, along a new last axis; `marks` may open and close each string's tokens.
+struct RegexTokenize : NodeBuilder {
+  struct Attrs {
+    [[nodiscard]] Attrs Split(bool value) const { Attrs copy = *this; copy.split_ = value; return copy; }
+    [[nodiscard]] Attrs MinLength(int64_t value) const { Attrs copy = *this; copy.min_length_ = value; return copy; }
+    [[nodiscard]] Attrs Padding(const std::string& value) const { Attrs copy = *this; copy.padding_ = value; return copy; }
+    [[nodiscard]] Attrs Marks(const std::vector<std::string>& value) const { Attrs copy = *this; copy.marks_ = value; return copy; }
+    bool split_ = false;
+    int64_t min_length_ = 1;
+    std::string padding_ = "";
+    std::vector<std::string> marks_ = {};
+  };
+  RegexTokenize(const Scope& scope, const Input& input, const std::vector<std::string>& patterns) : RegexTokenize(scope, input, patterns, Attrs()) {}
+  RegexTokenize(const Scope& scope, const Input& input, const std::vector<std::string>& patterns, const Attrs& attrs)
+      : NodeBuilder(scope, "RegexTokenize", {InputList{input}}, {{"patterns", patterns}, {"split", attrs.split_}, {"min_length", attrs.min_length_}, {"padding", attrs.padding_}, {"marks", attrs.marks_}}), tokens(NextOutput()) {}
+  operator Output() const { return tokens; }
+  Output tokens;
+};
+
 /// RegexFullMatch, with the pattern as an attribute.
 struct StaticRegexFullMatch : NodeBuilder {
   StaticRegexFullMatch(const Scope& scope, const Input& input, const std::string& pattern)
@@ -114,11 +133,13 @@ struct StringLength : NodeBuilder {
 struct StringLower : NodeBuilder {
   struct Attrs {
     [[nodiscard]] Attrs Encoding(const std::string& value) const { Attrs copy = *this; copy.encoding_ = value; return copy; }
+    [[nodiscard]] Attrs LetterForLetter(bool value) const { Attrs copy = *this; copy.letter_for_letter_ = value; return copy; }
     std::string encoding_ = "";
+    bool letter_for_letter_ = false;
   };
   StringLower(const Scope& scope, const Input& input) : StringLower(scope, input, Attrs()) {}
   StringLower(const Scope& scope, const Input& input, const Attrs& attrs)
-      : NodeBuilder(scope, "StringLower", {InputList{input}}, {{"encoding", attrs.encoding_}}), output(NextOutput()) {}
+      : NodeBuilder(scope, "StringLower", {InputList{input}}, {{"encoding", attrs.encoding_}, {"letter_for_letter", attrs.letter_for_letter_}}), output(NextOutput()) {}
   operator Output() const { return output; }
   Output output;
 };
@@ -208,11 +229,13 @@ struct StringToNumber : NodeBuilder {
 struct StringUpper : NodeBuilder {
   struct Attrs {
     [[nodiscard]] Attrs Encoding(const std::string& value) const { Attrs copy = *this; copy.encoding_ = value; return copy; }
+    [[nodiscard]] Attrs LetterForLetter(bool value) const { Attrs copy = *this; copy.letter_for_letter_ = value; return copy; }
     std::string encoding_ = "";
+    bool letter_for_letter_ = false;
   };
   StringUpper(const Scope& scope, const Input& input) : StringUpper(scope, input, Attrs()) {}
   StringUpper(const Scope& scope, const Input& input, const Attrs& attrs)
-      : NodeBuilder(scope, "StringUpper", {InputList{input}}, {{"encoding", attrs.encoding_}}), output(NextOutput()) {}
+      : NodeBuilder(scope, "StringUpper", {InputList{input}}, {{"encoding", attrs.encoding_}, {"letter_for_letter", attrs.letter_for_letter_}}), output(NextOutput()) {}
   operator Output() const { return output; }
   Output output;
 };
