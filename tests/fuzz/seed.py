@@ -46,6 +46,8 @@ def seeds(coppice: str) -> Iterator[tuple[str, bytes]]:
             yield "xgboost", data
         if data.startswith(b"tree\n"):
             yield "lightgbm", data
+        if file.suffix == ".onnx":
+            yield "onnx", data
     yield from (("ensemble", data) for data in strings("tensorflow/BoostedTrees*"))
     yield from (("example", data) for data in strings("tensorflow/Parse*"))
 

@@ -14,6 +14,7 @@
 #include "runtime/file/files.h"
 #include "runtime/graph/structural_ops.h"
 #include "tools/import/forests/forests.h"
+#include "tools/import/onnx/onnx.h"
 #include "tools/import/tensorflow/tensorflow.h"
 #include "tools/rows/npz.h"
 #include "tools/rows/rows.h"
@@ -71,6 +72,11 @@ void FuzzSavedModel(std::string_view bytes) {
   Exercise(ImportSavedModel(folder.path, {}));
 }
 
+void FuzzOnnx(std::string_view bytes) {
+  const ModelFile file = {bytes, COPPICE_SOURCE_DIR "/tests/import/data/onnx/model.onnx"};
+  Exercise(ImportOnnx(file, {.limits = kLimits}));
+}
+
 void FuzzEnsemble(std::string_view bytes) {
   SerializeEnsemble(ParseEnsemble(bytes, kLimits));
   Graph graph = ReadGraphText(R"({"inputs": {"x": {"dtype": "int32", "shape": [-1, 2]}}, "nodes": [
@@ -124,6 +130,7 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"saved_model", FuzzSavedModel},
     {"xgboost", [](std::string_view bytes) { Exercise(ImportXgboost({bytes}, {})); }},
     {"lightgbm", [](std::string_view bytes) { Exercise(ImportLightgbm({bytes}, {})); }},
+    {"onnx", FuzzOnnx},
     {"ensemble", FuzzEnsemble},
     {"example", FuzzExample},
     {"tfrecord", FuzzRows<OpenTfRecord>},

@@ -13,7 +13,7 @@ namespace {
 enum ExitStatus : uint8_t { kSuccess, kInvalid, kUsage, kUnsupported };
 
 constexpr const char* kGraphHelp =
-    "A .cpg file, a text form, a SavedModel, a GraphDef, or an XGBoost or LightGBM model";
+    "A .cpg file, a text form, a SavedModel, a GraphDef, or an ONNX, XGBoost or LightGBM model";
 
 /// Declares the commands and their flags.
 class CommandLine {

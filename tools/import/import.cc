@@ -10,6 +10,7 @@
 #include "runtime/values/text.h"
 #include "tools/import/forests/forests.h"
 #include "tools/import/importer.h"
+#include "tools/import/onnx/onnx.h"
 #include "tools/import/tensorflow/forest_signature.h"
 #include "tools/import/tensorflow/tensorflow.h"
 #include "tools/text/encodings.h"
@@ -105,6 +106,7 @@ constexpr auto kImporters = std::to_array<Importer>({
      }},
     {"XGBoost", IsXgboost, ImportXgboost, /*takes_forest_options=*/true},
     {"LightGBM", IsLightgbm, ImportLightgbm, /*takes_forest_options=*/true},
+    {"ONNX", IsOnnx, ImportOnnx},
     {"Coppice's text form",
      [](const ModelFile& file) {
        return file.extension == ".json" || file.text().starts_with('{');

@@ -1,27 +1,20 @@
 #include "tools/import/tensorflow/assets.h"
 
-#include <filesystem>
+#include <algorithm>
+#include <array>
 
 #include "ops/common/parse_number.h"
 #include "runtime/file/files.h"
 #include "runtime/graph/graph_tools.h"
 #include "runtime/values/dispatch.h"
 #include "runtime/values/text.h"
+#include "tools/import/weights.h"
 
 namespace coppice {
 namespace {
 
 constexpr int64_t kWholeLine = -2;
 constexpr int64_t kLineNumber = -1;
-
-std::string AssetPath(const std::string& folder, const std::string& asset) {
-  namespace fs = std::filesystem;
-  const fs::path root = fs::canonical(folder);
-  const fs::path path = fs::weakly_canonical(root / "assets" / asset);
-  Require(std::ranges::mismatch(root, path).in1 == root.end(),
-          "it lies outside the model's folder");
-  return path;
-}
 
 template <typename T>
 T AttrOr(const Node& node, std::string_view name, const T& otherwise) {
@@ -91,7 +84,8 @@ TableContents ReadTableAsset(const std::string& folder, const std::string& asset
                              const Node& initializer, const Node& table) {
   return At("the asset " + Quote(asset), [&] {
     RefuseUnknownAttributes(initializer);
-    const SharedBytes file = ReadFile(AssetPath(folder, asset), Limits().max_file_bytes);
+    const SharedBytes file =
+        ReadFile(PathWithinModel(folder, "assets/" + asset), Limits().max_file_bytes);
     std::vector<std::string_view> lines = SplitLines(file.view());
     if (const auto size = AttrOr<int64_t>(initializer, "vocab_size", -1); size >= 0) {
       Require(size <= std::ssize(lines), "expected {} lines, got {}", size, lines.size());

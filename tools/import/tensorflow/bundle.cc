@@ -11,6 +11,7 @@
 #include "runtime/fail.h"
 #include "runtime/values/memory.h"
 #include "tools/import/tensorflow/protos.h"
+#include "tools/import/weights.h"
 #include "tools/rows/crc.h"
 
 namespace coppice {

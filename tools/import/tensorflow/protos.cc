@@ -11,6 +11,7 @@
 #include "runtime/graph/op_def.h"
 #include "runtime/values/dispatch.h"
 #include "runtime/values/memory.h"
+#include "tools/import/weights.h"
 
 namespace coppice {
 namespace {
@@ -113,18 +114,6 @@ Shape ConvertShape(const tf::TensorShape& shape) {
   Shape converted;
   for (const auto& dim : shape.dim()) converted.push_back(std::max(dim.size(), Shape::kUnknown));
   return converted;
-}
-
-Tensor TensorFromBytes(DType dtype, const Shape& shape, std::string_view bytes) {
-  Require(dtype < DType::kString && bytes.size() == CheckedBytes(shape.elements(), SizeOf(dtype)),
-          "{} bytes do not fit a tensor of {} {}", bytes.size(), dtype, shape);
-  Tensor tensor(dtype, shape);
-  if (dtype == DType::kBool) {
-    std::ranges::copy(bytes, tensor.mutable_values<bool>().begin());
-  } else {
-    bytes.copy(reinterpret_cast<char*>(tensor.mutable_data()), bytes.size());
-  }
-  return tensor;
 }
 
 std::vector<uint32_t> TakeStringSizes(const Shape& shape, std::string_view& bytes) {

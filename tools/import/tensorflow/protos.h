@@ -19,9 +19,6 @@ Shape ConvertShape(const tf::TensorShape& shape);
 Tensor ConvertTensor(const tf::Tensor& tensor);
 Attribute ConvertAttribute(const tf::AttrValue& value, const AttrDef& def);
 
-/// A tensor with a copy of raw, little-endian elements.
-Tensor TensorFromBytes(DType dtype, const Shape& shape, std::string_view bytes);
-
 /// Packed strings are a varint for each one's size, which this removes from `bytes`, and then the
 /// texts.
 std::vector<uint32_t> TakeStringSizes(const Shape& shape, std::string_view& bytes);
