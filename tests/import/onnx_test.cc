@@ -55,7 +55,8 @@ TEST(Onnx, KeepsTheModelsNamesAndClasses) {
 TEST(Onnx, ListsAllThatIsUnsupportedAtOnce) {
   for (const char* part :
        {"'Det', in the node 'Det_0'", "'FastGelu' of the domain 'com.microsoft', in the node",
-        "'Normalizer' of opset 6", "'Relu' with the attribute 'leak', in the node 'Relu_4'"}) {
+        "'Normalizer' of opset 6", "'Dropout' of an opset before 7",
+        "'Relu' with the attribute 'leak', in the node 'Relu_5'"}) {
     EXPECT_TRUE(Fails([] { Import(OnnxFile("unsupported.onnx")); }, part, ErrorCode::kUnsupported));
   }
   EXPECT_TRUE(Fails([] { Import(OnnxFile("bfloat16.onnx")); },

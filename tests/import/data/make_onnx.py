@@ -18,8 +18,8 @@ def without_answers() -> Iterator[Model]:
     m.proto.graph.node.reverse()
     yield m
 
-    m = Model("unsupported", 21, 6, x=ROWS)
-    for op in ("Det", "Det", "FastGelu", "Normalizer"):
+    m = Model("unsupported", 6, 6, x=ROWS)
+    for op in ("Det", "Det", "FastGelu", "Normalizer", "Dropout"):
         m.add(op, "x")
     m.add("Relu", "x", leak=0.5)
     yield m

@@ -161,16 +161,20 @@ constexpr auto kMicrosoftOps = std::to_array<OnnxOp>({
 struct OpDomain {
   std::string_view name;
   std::span<const OnnxOp> ops;
-  /// The versions in which the ops mean what their translations take them to.
-  int64_t oldest;
-  int64_t newest;
+  int64_t newest_opset;
 };
 
 constexpr auto kDomains = std::to_array<OpDomain>({
-    {"", kStandardOps, 7, 27},
-    {"ai.onnx.ml", kMachineLearningOps, 1, 5},
-    {"com.microsoft", kMicrosoftOps, 1, 1},
+    {"", kStandardOps, 27},
+    {"ai.onnx.ml", kMachineLearningOps, 5},
+    {"com.microsoft", kMicrosoftOps, 1},
 });
+
+// Exporters claim the oldest opset that has their ops. Most ops meant the same in the first ones,
+// or had an attribute that shows that they did not. These are the others.
+constexpr int64_t kFirstModernOpset = 7;
+constexpr std::array<std::string_view, 5> kChangedSilently = {"BatchNormalization", "Dropout",
+                                                              "PRelu", "Selu", "Tile"};
 
 const OpDomain* FindDomain(const OnnxNode& node) {
   const auto* found = std::ranges::find(kDomains, node.domain, &OpDomain::name);
@@ -182,13 +186,11 @@ std::string Obstacle(const OnnxNode& node, int64_t opset) {
   const OnnxOp* op = FindOnnxOp(node);
   if (op == nullptr)
     return Quote(node.op) + (node.domain.empty() ? "" : " of the domain " + Quote(node.domain));
-  // Exporters claim the oldest opset that will do, and these two have never changed.
-  const bool is_timeless = node.op == "Identity" || (node.op == "Cast" && opset == 6);
-  const OpDomain& domain = *FindDomain(node);
-  if (opset > domain.newest || (opset < domain.oldest && !is_timeless)) {
-    return fmt::format("{} of opset {} (Coppice reads {} to {})", Quote(node.op), opset,
-                       domain.oldest, domain.newest);
-  }
+  const int64_t newest = FindDomain(node)->newest_opset;
+  if (opset > newest)
+    return fmt::format("{} of opset {} (the newest known is {})", Quote(node.op), opset, newest);
+  if (opset < kFirstModernOpset && std::ranges::count(kChangedSilently, node.op) > 0)
+    return fmt::format("{} of an opset before {}", Quote(node.op), kFirstModernOpset);
   const std::vector<std::string_view> known = Split(op->attributes, ' ');
   for (const auto& [attribute, value] : node.attributes) {
     if (std::ranges::count(known, attribute) == 0)
