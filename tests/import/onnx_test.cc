@@ -61,6 +61,8 @@ TEST(Onnx, ListsAllThatIsUnsupportedAtOnce) {
   }
   EXPECT_TRUE(Fails([] { Import(OnnxFile("bfloat16.onnx")); },
                     "node 'Cast_0' (Cast): Coppice has no type bfloat16", ErrorCode::kUnsupported));
+  EXPECT_TRUE(Fails([] { Import(OnnxFile("endless_skips.onnx")); }, "max_skip_count may be 255",
+                    ErrorCode::kUnsupported));
 }
 
 TEST(Onnx, NamesAnUnknownCategoryWhereThatIsAnError) {

@@ -2,10 +2,11 @@
 
 import shutil
 from collections.abc import Iterator
+from typing import Any
 
 from onnx import TensorProto
 from onnx_ml_models import ROWS, WORDS, by_ids, ml_models, trees
-from onnx_model import FOLDER, Model, floats
+from onnx_model import FOLDER, Model, floats, ints
 from onnx_standard_models import ramp, standard_models
 
 
@@ -25,6 +26,12 @@ def without_answers() -> Iterator[Model]:
     yield m
     m = Model("bfloat16", 21, x=ROWS)
     m.add("Cast", "x", to=TensorProto.BFLOAT16)
+    yield m
+
+    m = Model("endless_skips", 21, x=ints([[1, 2]]))
+    grams: dict[str, Any] = {"pool_int64s": [1, 2], "ngram_counts": [0, 0], "ngram_indexes": [0]}
+    grams |= {"min_gram_length": 2, "max_gram_length": 2, "max_skip_count": 2**40}
+    m.add("TfIdfVectorizer", "x", mode="TF", **grams)
     yield m
 
     m = Model("node_cycle", 21, x=ROWS)

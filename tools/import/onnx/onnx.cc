@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <unordered_map>
 
 #include "runtime/graph/graph_tools.h"
@@ -38,8 +39,9 @@ class ModelTranslator {
       At("the input " + Quote(input.name), [&] { signature.inputs.push_back(AddInput(input)); });
     for (const OnnxNode* node : InRunningOrder(model_.nodes))
       At(fmt::format("node {} ({})", Quote(node->Label()), node->op), [&] { AddNode(*node); });
+    std::set<std::string_view> listed;
     for (const OnnxValue& output : model_.outputs) {
-      if (std::ranges::count(signature.outputs, output.name, &SignatureOutput::name) == 0)
+      if (listed.insert(output.name).second)
         signature.outputs.push_back({std::string(output.name), Find(output.name)});
     }
     AddMetadata(signature);

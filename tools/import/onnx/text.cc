@@ -107,11 +107,17 @@ Output ColumnsOfNGrams(TypedScope& scope, const OnnxCall& call, int64_t none) {
   const auto pool = call.FirstOf({"pool_strings", "pool_int64s"});
   if (!pool) Fail("its pool is empty");
   const NGramTrie trie(call, *pool);
+  // Each way to skip words takes nodes of its own.
+  constexpr int64_t kMostSkips = 255;
+  const int64_t most_skipped = call.Int("max_skip_count");
+  Require(most_skipped >= 0, "max_skip_count cannot be negative");
+  if (most_skipped > kMostSkips)
+    Fail(ErrorCode::kUnsupported, "max_skip_count may be {}, got {}", kMostSkips, most_skipped);
   const Output words = PositionAmong(scope, call.input(0), *pool);
   const Output first =
       trie.Advanced(scope, scope.Constant(Tensor::Scalar(NGramTrie::kRoot)), words);
   InputList all_states = {first};
-  for (int64_t skip = 0; trie.longest() > 1 && skip <= call.Int("max_skip_count"); ++skip) {
+  for (int64_t skip = 0; trie.longest() > 1 && skip <= most_skipped; ++skip) {
     Output states = first;
     for (int64_t taken = 1; taken < trie.longest(); ++taken) {
       const Output next_words = scope.LastSlice(words, taken * (skip + 1), std::nullopt);

@@ -44,7 +44,6 @@ TypedScope::TypedScope(Graph& graph, const Limits& limits)
 Output TypedScope::Add(const std::string& op, const InputList& inputs, Attributes attrs) {
   const Output result{scope_.AddNode(op, {inputs}, std::move(attrs)), 0};
   TypeNewNodes();
-  // Giving one set of weights a second name must not store them twice.
   const Tensor* value = typed_.back().size() == 1 ? constant(result) : nullptr;
   if (value != nullptr && value->size() <= kMostFoldedElements) {
     Node& node = graph_.nodes.back();
