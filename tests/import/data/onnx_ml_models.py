@@ -131,10 +131,11 @@ def tree_ensembles() -> Iterator[Model]:
         stump += [(0, leaf, "LEAF", 0, 0.0, 0, 0, 0) for leaf in (1, 2)]
         model = by_ids("target", stump, [(0, 1, 0, 1.0), (0, 2, 0, 2.0)])
         m.add("TreeEnsembleRegressor", "x", n_targets=1, **model)
-    chain = [(0, i, "BRANCH_EQ", 1, x, i % 2, 4, i + 1) for i, x in enumerate([-1.0, 0.0, 2.5])]
-    chain += [(0, leaf, "LEAF", 0, 0.0, 0, 0, 0) for leaf in (3, 4)]
-    model = by_ids("target", chain, [(0, 3, 0, 1.0), (0, 4, 0, 2.0)])
-    m.add("TreeEnsembleRegressor", "x", n_targets=1, **model)
+    for feature, members in enumerate([[2.0, 0.0, 7.0], [-1.0, 0.0, 2.5]]):
+        chain = [(0, i, "BRANCH_EQ", feature, x, i % 2, 4, i + 1) for i, x in enumerate(members)]
+        chain += [(0, leaf, "LEAF", 0, 0.0, 0, 0, 0) for leaf in (3, 4)]
+        model = by_ids("target", chain, [(0, 3, 0, 1.0), (0, 4, 0, 2.0)])
+        m.add("TreeEnsembleRegressor", "x", n_targets=1, **model)
     for aggregate, transform in zip(["SUM", "AVERAGE", "MIN", "MAX"], TRANSFORMS, strict=True):
         model = trees("target", [[0, 2], [0], [1]]) | {"aggregate_function": aggregate}
         m.add("TreeEnsembleRegressor", "x", n_targets=3, base_values=numbers(3), **model)

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "tools/import/onnx/axes.h"
-#include "tools/import/onnx/lookup.h"
 
 namespace coppice::onnx {
 namespace {
@@ -36,49 +35,12 @@ ForestLowering::ForestLowering(TypedScope& scope, const StatedForest& stated, Ou
     : scope_(scope),
       stated_(stated),
       precision_(scope.dtype(x) == DType::kFloat64 ? DType::kFloat64 : DType::kFloat32),
+      features_(scope, stated, AsRows(scope, x, precision_)),
       // Shared children are copied, which a file must not turn into a flood.
       nodes_left_(4 * std::ssize(stated.nodes) + scope.limits().max_nodes) {
   Require(!stated.roots.empty(), "it has no trees");
-  CheckSize(stated.targets);
-  int64_t needed = 1;
-  for (const StatedNode& node : stated.nodes) {
-    needed = std::max(needed, int64_t{node.feature} + 1);
-    for (const double member : node.members)
-      codings_[{node.feature, node.truncates}].codes.emplace(member, 0);
-  }
-  Output matrix = AsRows(scope, x, precision_);
-  int64_t width = scope.shape(matrix)[1];
-  if (width == Shape::kUnknown) {
-    width = needed;
-    matrix = scope.WithWidth(scope.LastSlice(matrix, 0, width), width);
-  }
-  Require(needed <= width, "a tree reads feature {}, and the input has {}", needed - 1, width);
-  CheckSize(width);
-  features_ = WithCodes(matrix, width);
+  CheckSize(std::max(stated.targets, features_.width()));
   for (const int32_t root : stated.roots) trees_.push_back(Unfold(root));
-}
-
-Output ForestLowering::WithCodes(Output matrix, int64_t width) {
-  if (codings_.empty()) return matrix;
-  InputList columns = {matrix};
-  for (auto& [tested, coding] : codings_) {
-    const auto [feature, truncates] = tested;
-    coding.column = static_cast<int32_t>(width++);
-    std::vector<double> values;
-    std::vector<double> codes;
-    for (auto& [value, code] : coding.codes) {
-      code = static_cast<int32_t>(values.size());
-      values.push_back(value);
-      codes.push_back(code);
-    }
-    Output column = scope_.Add("GatherV2", {matrix, Tensor::Of({feature}), 1});
-    if (truncates) column = scope_.Add("TruncateDiv", {column, Numbers({1}, {})});
-    const Output code = LookUp(scope_, column, Tensor::Of(values),
-                               Numbers(codes, {std::ssize(codes)}), Numbers({-1}, {}));
-    columns.emplace_back(scope_.Add("SelectV2", {scope_.Add("IsNan", {column}), column, code}));
-  }
-  columns.emplace_back(1);
-  return scope_.Add("ConcatV2", columns);
 }
 
 TreeNode ForestLowering::TestOf(const StatedNode& node) const {
@@ -100,7 +62,6 @@ TreeNode ForestLowering::TestOf(const StatedNode& node) const {
 }
 
 TreeNode ForestLowering::SetTestOf(const StatedNode& node) const {
-  const Tested tested(node.feature, node.truncates);
   const bool is_negated = node.mode == StatedNode::kNeq;
   TreeNode test{.left = is_negated ? node.if_false : node.if_true,
                 .feature = node.feature,
@@ -110,19 +71,18 @@ TreeNode ForestLowering::SetTestOf(const StatedNode& node) const {
   const StatedNode* link = &node;
   for (size_t length = 1;; ++length) {
     Require(length <= stated_.nodes.size(), "a tree has a cycle");
-    for (const double member : link->members) codes.insert(codings_.at(tested).codes.at(member));
+    for (const double member : link->members) codes.insert(features_.CodeOf(node, member));
     test.missing_goes_left = test.missing_goes_left || link->missing_is_true != is_negated;
     test.right = is_negated ? link->if_true : link->if_false;
     link = &stated_.nodes[test.right];
-    const bool goes_on = !is_negated && link->mode == node.mode &&
-                         Tested(link->feature, link->truncates) == tested &&
-                         link->if_true == node.if_true;
+    const bool goes_on = !is_negated && link->mode == node.mode && link->feature == node.feature &&
+                         link->truncates == node.truncates && link->if_true == node.if_true;
     if (!goes_on) break;
   }
   if (codes.empty()) {
     MakeImpossible(test);
   } else {
-    test.feature = codings_.at(tested).column;
+    test.feature = features_.ColumnOf(node);
     test.categories.assign(codes.begin(), codes.end());
   }
   return test;
@@ -157,8 +117,7 @@ Output ForestLowering::Sums(const std::vector<double>& base) {
     nodes += std::ssize(each.sources);
   }
   CheckSize(nodes * leaf_size);
-  const auto width = static_cast<int32_t>(scope_.shape(features_)[1]);
-  ForestBuilder builder(width, Numbers(base, {stated_.targets}), /*has_cover=*/false);
+  ForestBuilder builder(features_.width(), Numbers(base, {stated_.targets}), /*has_cover=*/false);
   for (const Unfolded& each : trees_) {
     Tree tree = each.tree;
     tree.first_output =
@@ -172,19 +131,18 @@ Output ForestLowering::Sums(const std::vector<double>& base) {
     }
     builder.AddTree(tree);
   }
-  return builder.Build(scope_.scope()).Margin(scope_.scope(), features_);
+  return builder.Build(scope_.scope()).Margin(scope_.scope(), features_.matrix());
 }
 
 Output ForestLowering::AtLeaves(const Tensor& table) {
-  const auto width = static_cast<int32_t>(scope_.shape(features_)[1]);
-  ForestBuilder builder(width, Numbers({0}, {1}), /*has_cover=*/false);
+  ForestBuilder builder(features_.width(), Numbers({0}, {1}), /*has_cover=*/false);
   for (const Unfolded& each : trees_) {
     Tree tree = each.tree;
     tree.values.resize(tree.nodes.size());
     for (size_t i = 0; i < tree.nodes.size(); ++i) tree.nodes[i].leaf_number = each.sources[i];
     builder.AddTree(tree);
   }
-  const Output leaves = builder.Build(scope_.scope()).Leaves(scope_.scope(), features_);
+  const Output leaves = builder.Build(scope_.scope()).Leaves(scope_.scope(), features_.matrix());
   return scope_.Add("GatherV2", {table, leaves, 0});
 }
 

@@ -1,19 +1,14 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <vector>
 
 #include "coppice/forest.h"
-#include "tools/import/onnx/tree_nodes.h"
+#include "tools/import/onnx/forest_features.h"
 
 namespace coppice::onnx {
 
 /// Rewrites a file's trees, exactly, as the one forest that Coppice has.
-///
-/// That forest tests only whether a value is below a threshold or in a set of small whole numbers.
-/// So a feature that is tested for equality gets a second column, with a code for each value that
-/// it is compared with.
 class ForestLowering {
  public:
   /// `x` is the node's input. If it is float64, so are the results; otherwise they are float32.
@@ -37,14 +32,7 @@ class ForestLowering {
     Tree tree;
     std::vector<int32_t> sources;
   };
-  /// A feature, and whether only its whole part counts.
-  using Tested = std::pair<int32_t, bool>;
-  struct Coding {
-    int32_t column = 0;
-    std::map<double, int32_t> codes;
-  };
 
-  Output WithCodes(Output matrix, int64_t width);
   Unfolded Unfold(int32_t root);
   /// A test, with `left` and `right` as positions among the stated nodes.
   TreeNode TestOf(const StatedNode& node) const;
@@ -56,8 +44,7 @@ class ForestLowering {
   TypedScope& scope_;
   const StatedForest& stated_;
   DType precision_;
-  std::map<Tested, Coding> codings_;
-  Output features_;
+  ForestFeatures features_;
   int64_t nodes_left_;
   std::vector<Unfolded> trees_;
 };
