@@ -16,6 +16,13 @@ add_custom_command(
   DEPENDS ${PROJECT_SOURCE_DIR}/${proto}.proto)
 set_source_files_properties(${generated}/${proto}.pb.cc PROPERTIES COMPILE_OPTIONS -w)
 
+set(cbm ${generated}/tools/import/catboost/cbm_generated.h)
+add_custom_command(
+  OUTPUT ${cbm}
+  COMMAND flatbuffers::flatc --cpp -o ${generated}/tools/import/catboost
+          ${CMAKE_CURRENT_SOURCE_DIR}/import/catboost/cbm.fbs
+  DEPENDS import/catboost/cbm.fbs)
+
 # The page that `inspect --html` writes is compiled in.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   inspect/page/page.css inspect/page/page.js inspect/page/page.html)
@@ -32,7 +39,7 @@ target_link_libraries(coppice_io
   PRIVATE absl::strings simdjson::simdjson ZLIB::ZLIB PkgConfig::minizip PkgConfig::isal)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc)
-coppice_library(coppice_tools ${sources} ${generated}/${proto}.pb.cc)
+coppice_library(coppice_tools ${sources} ${cbm} ${generated}/${proto}.pb.cc)
 target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
 target_link_libraries(coppice_tools PUBLIC coppice_io protobuf::libprotobuf
   PRIVATE leveldb::leveldb PkgConfig::utf8proc)

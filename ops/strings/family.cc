@@ -3,6 +3,7 @@
 namespace coppice {
 
 void RegisterAsString(Registry& registry);
+void RegisterCityHash(Registry& registry);
 void RegisterHashBuckets(Registry& registry);
 void RegisterJoins(Registry& registry);
 void RegisterLetterCase(Registry& registry);
@@ -18,6 +19,7 @@ void RegisterUnicode(Registry& registry);
 void RegisterStringOps(Registry& registry) {
   registry.BeginFamily("strings");
   RegisterAsString(registry);
+  RegisterCityHash(registry);
   RegisterHashBuckets(registry);
   RegisterJoins(registry);
   RegisterLetterCase(registry);

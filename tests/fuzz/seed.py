@@ -44,6 +44,8 @@ def seeds(coppice: str) -> Iterator[tuple[str, bytes]]:
         data = file.read_bytes()
         if file.name.startswith("xgb_"):
             yield "xgboost", data
+        if file.name.startswith("cat_"):
+            yield "catboost", data
         if data.startswith(b"tree\n"):
             yield "lightgbm", data
         if file.suffix == ".onnx":

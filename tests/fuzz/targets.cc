@@ -13,6 +13,7 @@
 #include "runtime/file/file_format.h"
 #include "runtime/file/files.h"
 #include "runtime/graph/structural_ops.h"
+#include "tools/import/catboost/catboost.h"
 #include "tools/import/forests/forests.h"
 #include "tools/import/onnx/onnx.h"
 #include "tools/import/tensorflow/tensorflow.h"
@@ -131,6 +132,7 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"xgboost", [](std::string_view bytes) { Exercise(ImportXgboost({bytes}, {})); }},
     {"lightgbm", [](std::string_view bytes) { Exercise(ImportLightgbm({bytes}, {})); }},
     {"onnx", FuzzOnnx},
+    {"catboost", [](std::string_view bytes) { Exercise(ImportCatboost({bytes}, {})); }},
     {"ensemble", FuzzEnsemble},
     {"example", FuzzExample},
     {"tfrecord", FuzzRows<OpenTfRecord>},

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "runtime/file/files.h"
+#include "tests/import/model_bytes.h"
 #include "tests/support/temporary_folder.h"
 #include "tests/support/testing.h"
 #include "tools/import/forests/document.h"
@@ -12,14 +12,6 @@
 
 namespace coppice {
 namespace {
-
-std::string ModelBytes(const std::string& name) {
-  return std::string(ReadFile(SourcePath("tests/import/data/" + name), 1 << 20).view());
-}
-
-std::string Replaced(std::string text, std::string_view old, std::string_view with) {
-  return text.replace(text.find(old), old.size(), with);
-}
 
 Graph ImportForest(const std::string& bytes) {
   return (IsLightgbm({bytes}) ? ImportLightgbm : ImportXgboost)({bytes}, {});

@@ -103,6 +103,8 @@ TEST_F(ImportTest, ForestsGiveTheirLibrariesAnswers) { ExpectRecordedAnswers("fo
 
 TEST_F(ImportTest, OlderReleasesGiveTheirOwnAnswers) { ExpectRecordedAnswers("releases/", 20); }
 
+TEST_F(ImportTest, CatboostModelsGiveItsAnswers) { ExpectRecordedAnswers("catboost/", 15); }
+
 TEST_F(ImportTest, SavedModelsGiveTensorFlowsAnswers) { ExpectRecordedAnswers("saved_models/", 5); }
 
 TEST_F(ImportTest, SaysWhichRoundsItUses) {

@@ -8,6 +8,7 @@
 #include "runtime/fail.h"
 #include "runtime/file/files.h"
 #include "runtime/values/text.h"
+#include "tools/import/catboost/catboost.h"
 #include "tools/import/forests/forests.h"
 #include "tools/import/importer.h"
 #include "tools/import/onnx/onnx.h"
@@ -106,6 +107,7 @@ constexpr auto kImporters = std::to_array<Importer>({
      }},
     {"XGBoost", IsXgboost, ImportXgboost, /*takes_forest_options=*/true},
     {"LightGBM", IsLightgbm, ImportLightgbm, /*takes_forest_options=*/true},
+    {"CatBoost", IsCatboost, ImportCatboost},
     {"ONNX", IsOnnx, ImportOnnx},
     {"Coppice's text form",
      [](const ModelFile& file) {

@@ -23,7 +23,8 @@ struct ImportOptions {
   std::function<void(const std::string&)> note = [](const std::string&) {};
 };
 
-/// Reads a graph file, a text form, a GraphDef, a SavedModel, or an XGBoost or LightGBM model.
+/// Reads a graph file, a text form, a GraphDef, a SavedModel, or an XGBoost, LightGBM or CatBoost
+/// model.
 Graph Import(const std::string& path, const ImportOptions& options = {});
 
 }  // namespace coppice

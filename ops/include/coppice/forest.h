@@ -64,8 +64,9 @@ class COPPICE_API ConstantForest {
   Output Margin(const Scope& scope, const Input& features) const;
   /// int32 [rows, trees]: the `leaf_number` of each of those leaves.
   Output Leaves(const Scope& scope, const Input& features) const;
-  /// [rows, outputs, features + 1]: exact SHAP values and last a bias. They need covers.
-  Output Contributions(const Scope& scope, const Input& features) const;
+  /// [rows, outputs, features + 1]: exact SHAP values and last a bias. They need covers. `attrs`
+  /// are those of the op `ForestContributions`.
+  Output Contributions(const Scope& scope, const Input& features, Attributes attrs = {}) const;
 
   bool has_cover() const { return has_cover_; }
 

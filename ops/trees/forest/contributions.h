@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <set>
 #include <vector>
 
 #include "coppice/kernel.h"
@@ -19,24 +19,43 @@ namespace coppice::forests {
 /// That is a polynomial, which Gauss-Legendre quadrature integrates exactly from a few points. So
 /// one walk carries the product at those points down the tree and the leaves' sum back up. The time
 /// is linear in the depth, where TreeSHAP's is quadratic, and deep trees lose no precision.
+///
+/// The last features may be derived from the others, which are then called columns. Features made
+/// from the same set of columns count as one player, whose value those columns share equally.
 class Contributions {
  public:
-  explicit Contributions(FlatForest forest);
+  /// `derived` has the columns of each derived feature. `empty_share` is what each side gets of a
+  /// split whose cover is 0.
+  Contributions(FlatForest forest, const std::vector<std::set<int32_t>>& derived,
+                double empty_share);
 
+  int32_t column_count() const { return column_count_; }
   const FlatForest& forest() const { return forest_; }
 
-  /// Fills `out`, which is [rows, outputs, features + 1].
+  /// Fills `out`, which is [rows, outputs, columns + 1].
   void Compute(const RunContext& context, const Tensor& features, Tensor& out) const;
 
  private:
   class Walk;
 
+  double Share(const FlatTree& tree, int32_t split, int32_t child) const;
+  int32_t PlayerOf(int32_t feature) const {
+    return feature < column_count_ ? feature : derived_players_[feature - column_count_];
+  }
   void AddToBias(const FlatTree& tree, int32_t node, double share);
 
   FlatForest forest_;
+  int32_t column_count_;
+  double empty_share_;
+  /// The players are the columns and then these sets of several.
+  std::vector<std::set<int32_t>> teams_;
+  std::vector<int32_t> derived_players_;
   std::vector<double> points_;
   std::vector<double> weights_;
   std::vector<double> bias_;
 };
+
+/// The columns of each derived feature, from the attributes of a `ForestContributions`.
+std::vector<std::set<int32_t>> DerivedFeatures(const Attributes& attrs);
 
 }  // namespace coppice::forests

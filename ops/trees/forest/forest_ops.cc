@@ -53,7 +53,10 @@ void RowsByArray(const NodeInfo& node, std::span<ValueType> outputs) {
 void ContributionsShape(const NodeInfo& node, std::span<ValueType> outputs) {
   RowsByArray<kBase>(node, outputs);
   const int64_t features = PlannedFeatureCount(node);
-  outputs[0].shape.push_back(features == Shape::kUnknown ? features : features + 1);
+  const int64_t derived = std::ssize(DerivedFeatures(AttrsOf(node)));
+  Require(features == Shape::kUnknown || derived <= features, "{} of {} features cannot be derived",
+          derived, features);
+  outputs[0].shape.push_back(features == Shape::kUnknown ? features : features - derived + 1);
 }
 
 Features RowsOf(const Tensor& features) { return {features.data(), features.dim(1), 1}; }
@@ -91,10 +94,11 @@ Kernel MakeLeaves(const NodeInfo& node) {
 }
 
 Kernel MakeContributions(const NodeInfo& node) {
-  return [contributions = Contributions(ForestOf(node))](Context& context) {
+  return [contributions = Contributions(ForestOf(node), DerivedFeatures(AttrsOf(node)),
+                                        node.attr<double>("empty_share"))](Context& context) {
     const FlatForest& forest = contributions.forest();
     const Shape shape = {CountRows(context.input(0).shape(), forest.feature_count()),
-                         forest.output_count(), forest.feature_count() + int64_t{1}};
+                         forest.output_count(), contributions.column_count() + int64_t{1}};
     contributions.Compute(context, context.input(0), context.Allocate(0, shape));
   };
 }
@@ -155,10 +159,12 @@ void RegisterSavedOps(Registry& registry) {
   registry.Add({
       .name = "ForestContributions",
       .summary = "Divides each row's margin in a constant forest into the features' exact SHAP "
-                 "values and, last, a bias.",
+                 "values and, last, a bias; the last features may be derived from sets of the "
+                 "others, which then get their credit.",
       .inputs = kInputs,
       .outputs = "contributions: V",
-      .attrs = kAttrs,
+      .attrs = "T: float32 | float64, V: float32 | float64, derived_sizes: ints = [], "
+               "derived_from: ints = [], empty_share: float = 0.5",
       .cost = 10'000,
       .shape = ContributionsShape,
       .rows = RowsOfFirstInput,

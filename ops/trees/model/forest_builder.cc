@@ -13,9 +13,10 @@ Output ConstantForest::Leaves(const Scope& scope, const Input& features) const {
   return {scope.AddNode("ForestLeaves", {InputList{features}, arrays_})};
 }
 
-Output ConstantForest::Contributions(const Scope& scope, const Input& features) const {
+Output ConstantForest::Contributions(const Scope& scope, const Input& features,
+                                     Attributes attrs) const {
   Require(has_cover_, "contributions need the forest's covers, and it has none");
-  return {scope.AddNode("ForestContributions", {InputList{features}, arrays_})};
+  return {scope.AddNode("ForestContributions", {InputList{features}, arrays_}, std::move(attrs))};
 }
 
 ForestBuilder::ForestBuilder(int32_t feature_count, const Tensor& base, bool has_cover)

@@ -65,11 +65,16 @@ Output AddOp(const Scope& scope, const std::string& op, const InputList& inputs,
   return {scope.AddNode(op, {inputs}, std::move(attrs)), 0};
 }
 
-Scores ScoreForest(const ConstantForest& forest, const Scope& scope, Output features) {
+Output AddConstant(const Scope& scope, const Tensor& value) {
+  return AddOp(scope, "Const", {}, {{"value", value}});
+}
+
+Scores ScoreForest(const ConstantForest& forest, const Scope& scope, Output features,
+                   const Attributes& credits) {
   Scores scores = {forest.Margin(scope.WithName("margin"), features),
                    forest.Leaves(scope.WithName("leaves"), features)};
   if (forest.has_cover())
-    scores.contributions = forest.Contributions(scope.WithName("contributions"), features);
+    scores.contributions = forest.Contributions(scope.WithName("contributions"), features, credits);
   return scores;
 }
 
@@ -174,7 +179,8 @@ Output ModelGraph::LikeliestLabel(Output margin) const {
       info_.output_count > 1
           ? AddOp(here_, "ArgMax", {margin, 1})
           : AddOp(here_, "Cast",
-                  {AddOp(here_, "Greater", {AddOp(here_, "Reshape", {margin, {-1}}), 0.F})},
+                  {AddOp(here_, "Greater",
+                         {AddOp(here_, "Reshape", {margin, {-1}}), info_.label_margin})},
                   {{"DstT", DType::kInt64}});
   return AddOp(here_.WithName("label"), "GatherV2", {Tensor::Of(info_.class_labels), index, 0});
 }

@@ -53,6 +53,8 @@ struct ModelInfo {
   float link_scale = 1;
   /// If a classifier has these, it also gives the likeliest as `label`.
   std::vector<std::string> class_labels = {};
+  /// Of two classes, the second is given where the margin is above this.
+  float label_margin = 0;
   std::string source = {};
 };
 
@@ -63,11 +65,14 @@ struct Scores {
   std::optional<Output> contributions = {};
 };
 
-Scores ScoreForest(const ConstantForest& forest, const Scope& scope, Output features);
+/// `credits` are attributes for its contributions.
+Scores ScoreForest(const ConstantForest& forest, const Scope& scope, Output features,
+                   const Attributes& credits = {});
 
 /// Adds a node of an op with one output. The typed builders' headers would slow the build.
 Output AddOp(const Scope& scope, const std::string& op, const InputList& inputs,
              Attributes attrs = {});
+Output AddConstant(const Scope& scope, const Tensor& value);
 
 /// Makes the graph of a whole model, with the signatures and the metadata that all of them have.
 /// The first signature is `predict`, and the others are its variants.

@@ -215,7 +215,9 @@ def make_lightgbm() -> None:
     }.items():
         add_lightgbm(f"lgb_{name}.txt", ODD, categories, AWKWARD[columns], "awkward.csv")
     # Either of these columns could be the one with the labels 1, 2 and 3.
-    doubtful = pd.DataFrame({"size": TABLE["size"].cat.rename_categories([1, 2, 3]), "rooms": CLASS})
+    doubtful = pd.DataFrame(
+        {"size": TABLE["size"].cat.rename_categories([1, 2, 3]), "rooms": CLASS}
+    )
     add_lightgbm("lgb_doubtful.txt", MIXED, {}, doubtful)
     for rows in ("unnamed.csv", "headless.csv"):
         add_lightgbm("lgb_unnamed.txt", AMOUNT, {}, NUMBERS.to_numpy(), rows)

@@ -67,13 +67,10 @@ LeafTables AddLeafTables(const Scope& scope, std::span<const LightgbmSection> tr
       coefficients.push_back(coefficient);
     }
   }
-  const auto add = [&](const std::string& name, const Tensor& value) {
-    return AddOp(scope.WithName(name), "Const", {}, {{"value", value}});
-  };
-  return {add("first_leaves", Tensor::Of(first_leaves)),
-          add("plain_values", Tensor::Of(plain_values)),
-          add("features", Tensor::Of(features, shape)),
-          add("coefficients", Tensor::Of(coefficients, shape))};
+  return {AddConstant(scope.WithName("first_leaves"), Tensor::Of(first_leaves)),
+          AddConstant(scope.WithName("plain_values"), Tensor::Of(plain_values)),
+          AddConstant(scope.WithName("features"), Tensor::Of(features, shape)),
+          AddConstant(scope.WithName("coefficients"), Tensor::Of(coefficients, shape))};
 }
 
 }  // namespace

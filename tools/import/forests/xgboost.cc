@@ -144,8 +144,8 @@ Graph LinearGraph(ModelInfo info, std::vector<float> weights, const std::vector<
   // Even where each output has a base of its own, XGBoost adds the first to all.
   for (int64_t k = 0; k < outputs; ++k) weights[features * outputs + k] += base[0];
   ModelGraph graph(std::move(info));
-  const Output table = AddOp(graph.scope().WithName("weights"), "Const", {},
-                             {{"value", Tensor::Of(weights, {features + 1, outputs})}});
+  const Output table =
+      AddConstant(graph.scope().WithName("weights"), Tensor::Of(weights, {features + 1, outputs}));
   graph.AddUsualSignatures([&](const Scope& scope, Output given, DType /*dtype*/) -> Scores {
     const Output present = AddOp(scope, "SelectV2", {AddOp(scope, "IsNan", {given}), 0.F, given});
     const Output terms = AddOp(scope, "PadV2", {present, Tensor::Of({0, 0, 0, 1}, {2, 2}), 1.F});

@@ -6,6 +6,14 @@
 
 namespace coppice::ops {
 
+/// Folds hashes of one shape into a key for a table, element by element, as CatBoost does.
+struct CombineHashes : NodeBuilder {
+  CombineHashes(const Scope& scope, const InputList& parts)
+      : NodeBuilder(scope, "CombineHashes", {parts}, {{"N", std::ssize(parts)}}), keys(NextOutput()) {}
+  operator Output() const { return keys; }
+  Output keys;
+};
+
 /// Names a table that is filled once, by `shared_name` or else by the node's name.
 struct HashTableV2 : NodeBuilder {
   struct Attrs {

@@ -188,6 +188,14 @@ struct StringStrip : NodeBuilder {
   Output output;
 };
 
+/// The low 32 bits of each string's CityHash64, in its version of 2011.
+struct StringToCityHash : NodeBuilder {
+  StringToCityHash(const Scope& scope, const Input& input)
+      : NodeBuilder(scope, "StringToCityHash", {InputList{input}}, {}), output(NextOutput()) {}
+  operator Output() const { return output; }
+  Output output;
+};
+
 /// Each string's MurmurHash64A, modulo `num_buckets`.
 struct StringToHashBucket : NodeBuilder {
   StringToHashBucket(const Scope& scope, const Input& string_tensor, int64_t num_buckets)

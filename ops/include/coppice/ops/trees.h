@@ -273,10 +273,19 @@ struct BoostedTreesUpdateEnsembleV2 : NodeBuilder {
       : NodeBuilder(scope, "BoostedTreesUpdateEnsembleV2", {InputList{tree_ensemble_handle}, feature_ids, dimension_ids, node_ids, gains, thresholds, left_node_contribs, right_node_contribs, split_types, InputList{max_depth}, InputList{learning_rate}, InputList{pruning_mode}}, {{"num_groups", std::ssize(feature_ids)}, {"num_features", std::ssize(dimension_ids)}, {"logits_dimension", attrs.logits_dimension_}}) {}
 };
 
-/// Divides each row's margin in a constant forest into the features' exact SHAP values and, last, a bias.
+/// Divides each row's margin in a constant forest into the features' exact SHAP values and, last, a bias; the last features may be derived from sets of the others, which then get their credit.
 struct ForestContributions : NodeBuilder {
-  ForestContributions(const Scope& scope, const Input& features, const Input& feature_count, const Input& base, const Input& tree_splits, const Input& tree_outputs, const Input& split_features, const Input& split_tests, const Input& split_thresholds, const Input& split_children, const Input& split_covers, const Input& set_sizes, const Input& set_members, const Input& leaf_values, const Input& leaf_numbers, const Input& leaf_covers)
-      : NodeBuilder(scope, "ForestContributions", {InputList{features}, InputList{feature_count}, InputList{base}, InputList{tree_splits}, InputList{tree_outputs}, InputList{split_features}, InputList{split_tests}, InputList{split_thresholds}, InputList{split_children}, InputList{split_covers}, InputList{set_sizes}, InputList{set_members}, InputList{leaf_values}, InputList{leaf_numbers}, InputList{leaf_covers}}, {}), contributions(NextOutput()) {}
+  struct Attrs {
+    [[nodiscard]] Attrs DerivedSizes(const std::vector<int64_t>& value) const { Attrs copy = *this; copy.derived_sizes_ = value; return copy; }
+    [[nodiscard]] Attrs DerivedFrom(const std::vector<int64_t>& value) const { Attrs copy = *this; copy.derived_from_ = value; return copy; }
+    [[nodiscard]] Attrs EmptyShare(double value) const { Attrs copy = *this; copy.empty_share_ = value; return copy; }
+    std::vector<int64_t> derived_sizes_ = {};
+    std::vector<int64_t> derived_from_ = {};
+    double empty_share_ = 0.5;
+  };
+  ForestContributions(const Scope& scope, const Input& features, const Input& feature_count, const Input& base, const Input& tree_splits, const Input& tree_outputs, const Input& split_features, const Input& split_tests, const Input& split_thresholds, const Input& split_children, const Input& split_covers, const Input& set_sizes, const Input& set_members, const Input& leaf_values, const Input& leaf_numbers, const Input& leaf_covers) : ForestContributions(scope, features, feature_count, base, tree_splits, tree_outputs, split_features, split_tests, split_thresholds, split_children, split_covers, set_sizes, set_members, leaf_values, leaf_numbers, leaf_covers, Attrs()) {}
+  ForestContributions(const Scope& scope, const Input& features, const Input& feature_count, const Input& base, const Input& tree_splits, const Input& tree_outputs, const Input& split_features, const Input& split_tests, const Input& split_thresholds, const Input& split_children, const Input& split_covers, const Input& set_sizes, const Input& set_members, const Input& leaf_values, const Input& leaf_numbers, const Input& leaf_covers, const Attrs& attrs)
+      : NodeBuilder(scope, "ForestContributions", {InputList{features}, InputList{feature_count}, InputList{base}, InputList{tree_splits}, InputList{tree_outputs}, InputList{split_features}, InputList{split_tests}, InputList{split_thresholds}, InputList{split_children}, InputList{split_covers}, InputList{set_sizes}, InputList{set_members}, InputList{leaf_values}, InputList{leaf_numbers}, InputList{leaf_covers}}, {{"derived_sizes", attrs.derived_sizes_}, {"derived_from", attrs.derived_from_}, {"empty_share", attrs.empty_share_}}), contributions(NextOutput()) {}
   operator Output() const { return contributions; }
   Output contributions;
 };
