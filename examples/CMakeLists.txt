@@ -12,6 +12,7 @@ endfunction()
 
 coppice_example(score coppice::coppice score.cc)
 coppice_example(score_c coppice::c score.c)
+coppice_example(score_stream coppice::c score_stream.c)
 coppice_example(boosting_round coppice::coppice boosting_round.cc)
 coppice_example(service coppice::coppice service/main.cc service/predict.cc service/model_file.cc)
 target_link_libraries(service PRIVATE PkgConfig::httplib nlohmann_json::nlohmann_json OpenSSL::Crypto)

@@ -1,6 +1,7 @@
 /* Scores one penguin from C: score penguins.cpg */
 #include <coppice.h>
 #include <stdio.h>
+#include <string.h>
 
 int main(int argc, char** argv) {
   const int64_t one_row[] = {1};
@@ -15,7 +16,6 @@ int main(int argc, char** argv) {
       {.dtype = COPPICE_STRING, .rank = 1, .shape = one_row, .data = &island},
       {.dtype = COPPICE_STRING, .rank = 1, .shape = one_row, .data = &sex},
   };
-  const char* wanted[] = {"classes"};
 
   coppice_error error;
   coppice_session* session = NULL;
@@ -23,13 +23,18 @@ int main(int argc, char** argv) {
   const coppice_tensor* outputs = NULL;
   const int failed =
       coppice_session_load(argc > 1 ? argv[1] : "penguins.cpg", NULL, 0, &session, &error) ||
-      coppice_runner_create(session, "predict", wanted, 1, &runner, &error) ||
+      coppice_runner_create_predicting(session, "predict", NULL, 0, &runner, &error) ||
       coppice_runner_run(runner, inputs, 6, 0, &outputs, &error);
   if (failed) {
     fprintf(stderr, "%s\n", error.message);
   } else {
-    const coppice_string* species = outputs[0].data;
-    printf("%.*s\n", (int)species->size, species->data);
+    size_t count = 0;
+    const coppice_port* ports = coppice_runner_outputs(runner, &count);
+    for (size_t i = 0; i < count; ++i) {
+      const coppice_string* species = outputs[i].data;
+      if (strcmp(ports[i].name, "classes") == 0)
+        printf("%.*s\n", (int)species->size, species->data);
+    }
   }
   coppice_runner_free(runner);
   coppice_session_free(session);

@@ -48,7 +48,14 @@ find_package(benchmark REQUIRED)
 coppice_program(runtime_benchmark benchmarks/runtime_benchmark.cc)
 target_link_libraries(runtime_benchmark PRIVATE coppice_ops benchmark::benchmark_main)
 
-# Another project builds this one; here it gives the linter its flags.
+add_library(cpp_host MODULE python/cpp_host.cc)
+coppice_target(cpp_host)
+target_link_libraries(cpp_host PRIVATE coppice::coppice)
+
+# Another project builds these; here they give the linter its flags.
+add_library(manual_op OBJECT package/manual_op.cc)
+coppice_target(manual_op)
+target_link_libraries(manual_op PRIVATE coppice::coppice)
 coppice_program(one_family package/one_family.cc)
 target_link_libraries(one_family PRIVATE coppice::coppice)
 

@@ -7,6 +7,8 @@
 #include "runtime/graph/graph_tools.h"
 #include "runtime/passes/passes.h"
 #include "runtime/run/resource.h"
+#include "runtime/table/name_index.h"
+#include "runtime/table/variants.h"
 
 namespace coppice {
 namespace {
@@ -39,42 +41,50 @@ std::vector<Offer> OffersOf(const Graph& graph, const Signature& signature,
   return offers;
 }
 
-/// LightGBM turns the spaces in a feature's name into underscores.
-const Offer* FindOffer(const std::vector<Offer>& offers, const std::string& name) {
-  const auto is_alike = [&](const Offer& offer) {
-    return std::ranges::equal(offer.name, name,
-                              [](char a, char b) { return a == b || (a == ' ' && b == '_'); });
-  };
-  auto found = std::ranges::find(offers, name, &Offer::name);
-  if (found == offers.end()) found = std::ranges::find_if(offers, is_alike);
-  return found == offers.end() ? nullptr : &*found;
-}
+/// Finds offers by name. LightGBM turns the spaces in a feature's name into underscores, but a name
+/// in another letter case is a mistake.
+class OfferIndex {
+ public:
+  explicit OfferIndex(const std::vector<Offer>& offers)
+      : index_(ListOnce(offers), Likeness::kGaps) {}
 
-/// The signature or the variant of it whose inputs are all on offer, with the fewest conversions.
+  const Offer* Find(const std::string& name) {
+    const auto match = index_.Find(name);
+    return match ? offers_[match->place] : nullptr;
+  }
+  size_t size() const { return offers_.size(); }
+
+ private:
+  /// An output hides an input of its name.
+  const std::vector<std::string>& ListOnce(const std::vector<Offer>& offers) {
+    std::set<std::string_view> seen;
+    for (const Offer& offer : offers) {
+      if (!seen.insert(offer.name).second) continue;
+      names_.push_back(offer.name);
+      offers_.push_back(&offer);
+    }
+    return names_;
+  }
+
+  std::vector<std::string> names_;
+  std::vector<const Offer*> offers_;
+  NameIndex index_;
+};
+
+/// The variant that suits the offers, of which the first `outputs` are outputs.
 const Signature& ChooseForm(const Graph& graph, const Signature& signature,
                             const std::vector<Offer>& offers, size_t outputs) {
-  const Signature* best = nullptr;
-  std::pair<bool, int64_t> best_score;
-  for (const Signature& form : graph.signatures) {
-    if (&form != &signature && form.variant_of != signature.name) continue;
-    std::pair<bool, int64_t> score(true, 0);
-    for (const SignatureInput& input : form.inputs) {
-      const Offer* offer = FindOffer(offers, input.name);
-      score.first = score.first && offer != nullptr;
-      score.second += offer != nullptr && offer->type.dtype == input.type.dtype ? 1 : 0;
-    }
-    if (best != nullptr && score < best_score) continue;
-    best = &form;
-    best_score = score;
-  }
+  OfferIndex index(offers);
+  const auto has = [&](const std::string& name) { return index.Find(name) != nullptr; };
+  const auto type = [&](const std::string& name) { return index.Find(name)->type.dtype; };
+  const Signature& best = ChooseVariant(graph, signature, Offers{index.size(), has, type, true});
   std::vector<std::string> unmatched;
-  for (const SignatureInput& input : best->inputs) {
-    if (FindOffer(offers, input.name) == nullptr) unmatched.push_back(input.name);
+  for (const SignatureInput& input : best.inputs) {
+    if (!has(input.name)) unmatched.push_back(input.name);
   }
-  if (unmatched.empty()) return *best;
+  if (unmatched.empty()) return best;
   Fail("nothing matches {}. The second graph takes {}; the first gives {}, and takes {}",
-       QuoteNames(unmatched), QuoteNames(best->inputs),
-       QuoteNames(std::span(offers).first(outputs)),
+       QuoteNames(unmatched), QuoteNames(best.inputs), QuoteNames(std::span(offers).first(outputs)),
        QuoteNames(std::span(offers).subspan(outputs)));
 }
 
@@ -109,9 +119,10 @@ class Composer {
 
   Graph Finish(const Graph& second, const Signature& signature, const std::vector<Offer>& offers,
                Signature joined) {
+    OfferIndex index(offers);
     for (const SignatureInput& input : signature.inputs) {
       At("the input " + Quote(input.name),
-         [&] { Feed(second, input, *FindOffer(offers, input.name)); });
+         [&] { Connect(second, input, *index.Find(input.name)); });
     }
     for (const Function& function : second.functions)
       renamed_[function.name] = function_names_.Take(function.name);
@@ -138,6 +149,8 @@ class Composer {
     joined.variant_of.clear();
     graph_.signatures = {std::move(joined)};
     for (const auto& [key, value] : second.metadata) {
+      // A host feeds the first graph, not the second.
+      if (key == "features") continue;
       graph_.metadata[key] = key == "source" && graph_.metadata.contains(key)
                                  ? graph_.metadata[key] + ", then " + value
                                  : value;
@@ -153,7 +166,7 @@ class Composer {
     return {static_cast<int>(graph_.nodes.size()) - 1, 0};
   }
 
-  void Feed(const Graph& second, const SignatureInput& input, const Offer& offer) {
+  void Connect(const Graph& second, const SignatureInput& input, const Offer& offer) {
     const ValueType& wanted = input.type;
     Output value = offer.tensor;
     const bool is_dense = wanted.layout == Layout::kDense && offer.type.layout == Layout::kDense;
@@ -231,17 +244,6 @@ Graph Compose(const Graph& first, const Graph& second, const std::string& first_
   const Signature& back =
       ChooseForm(second, second.FindSignature(second_signature), offers, front.outputs.size());
   return Composer(first, registry).Finish(second, back, offers, front);
-}
-
-std::vector<std::string> ClassLabels(const Graph& graph) {
-  std::vector<std::string> labels;
-  const auto found = graph.metadata.find("class_labels");
-  for (std::string_view text = found == graph.metadata.end() ? std::string_view() : found->second;
-       !text.empty();) {
-    labels.emplace_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(text.size(), labels.back().size() + 1));
-  }
-  return labels;
 }
 
 }  // namespace coppice

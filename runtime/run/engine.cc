@@ -45,21 +45,24 @@ void CheckInput(const SignatureInput& input, const Value& value) {
 
 std::vector<Value> OrderInputs(const Signature& signature, std::span<const SignatureInput> wanted,
                                const NamedValues& given) {
+  // The wanted inputs are mostly all of the signature's, and then each is looked up only once.
+  std::vector<Value> ordered;
+  ordered.reserve(wanted.size());
   size_t known = 0;
   for (const SignatureInput& input : signature.inputs) {
     const auto found = given.find(input.name);
     if (found == given.end()) continue;
     CheckInput(input, found->second);
     ++known;
+    if (ordered.size() < wanted.size() && wanted[ordered.size()].name == input.name)
+      ordered.push_back(found->second);
   }
   for (auto each = given.begin(); known < given.size(); ++each) {
     if (std::ranges::count(signature.inputs, each->first, &SignatureInput::name) > 0) continue;
     Fail("there is no input {}; the signature takes {}", Quote(each->first),
          QuoteNames(signature.inputs));
   }
-  std::vector<Value> ordered;
-  ordered.reserve(wanted.size());
-  for (const SignatureInput& input : wanted) {
+  for (const SignatureInput& input : wanted.subspan(ordered.size())) {
     const auto found = given.find(input.name);
     if (found == given.end()) Fail("the input {} ({}) is missing", Quote(input.name), input.type);
     ordered.push_back(found->second);

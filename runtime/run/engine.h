@@ -14,6 +14,12 @@ namespace coppice {
 
 /// A plan, with the names and layouts of its inputs and outputs.
 struct Entry {
+  /// Whether an output is dense and the same whatever the inputs.
+  bool IsConstant(size_t output) const {
+    return output_types[output].layout == Layout::kDense &&
+           plan.is_constant[plan.results[first_results[output]]];
+  }
+
   Plan plan;
   std::vector<SignatureInput> inputs;
   std::vector<int> first_arguments;

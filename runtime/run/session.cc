@@ -7,6 +7,8 @@
 #include "runtime/graph/graph_tools.h"
 #include "runtime/passes/passes.h"
 #include "runtime/run/session_state.h"
+#include "runtime/run/within_memory.h"
+#include "runtime/table/variants.h"
 
 namespace coppice {
 namespace {
@@ -97,16 +99,6 @@ void CheckCopyFits(std::span<const Value> outputs, const Limits& limits) {
     FailLimit(fmt::format("a result of {} bytes", bytes), "max_run_bytes", limits.max_run_bytes);
 }
 
-/// Calls `work`, and turns a failure to allocate into an `Error`.
-template <typename Work>
-auto WithinMemory(const Work& work) {
-  try {
-    return work();
-  } catch (const std::bad_alloc&) {
-    Fail(ErrorCode::kLimit, "out of memory");
-  }
-}
-
 }  // namespace
 
 SessionState::SessionState(Graph graph, SessionOptions options, Registry registry)
@@ -165,21 +157,6 @@ std::unique_ptr<Engine> SessionState::MakeEngine(std::shared_ptr<const Entry> en
   return std::make_unique<Engine>(std::move(entry), options.limits, *pool);
 }
 
-const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
-                               const NamedValues& inputs) {
-  const auto suits = [&](const Signature& candidate) {
-    const auto is_given = [&](const SignatureInput& input) {
-      const auto found = inputs.find(input.name);
-      return found != inputs.end() && found->second.tensor.dtype() == input.type.dtype;
-    };
-    return std::ranges::count_if(candidate.inputs, is_given) == std::ssize(inputs);
-  };
-  const auto variant = std::ranges::find_if(graph.signatures, [&](const Signature& each) {
-    return each.variant_of == signature.name && !suits(signature) && suits(each);
-  });
-  return variant == graph.signatures.end() ? signature : *variant;
-}
-
 Session::Session(Graph graph, SessionOptions options, const Registry& registry) {
   Require(options.threads >= 0, "threads cannot be {}", options.threads);
   WithinMemory([&] {
@@ -217,6 +194,13 @@ Runner::Runner(const Session& session, std::string_view signature,
         return session_->MakeEngine(
             session_->FindEntry(session.graph().FindSignature(signature), outputs));
       })) {}
+
+Runner Runner::Predicting(const Session& session, std::string_view signature,
+                          const NamedValues& like) {
+  const Signature& chosen =
+      ChooseVariant(session.graph(), session.graph().FindSignature(signature), like);
+  return Runner(session, chosen.name, DefaultOutputs(chosen));
+}
 
 Runner::Runner(Runner&&) noexcept = default;
 Runner::~Runner() = default;

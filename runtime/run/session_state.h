@@ -49,8 +49,4 @@ inline const std::shared_ptr<SessionState>& StateOf(const Session& session) {
   return session.state_;
 }
 
-/// `signature`, or the first of its variants that takes inputs of these names and types.
-const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
-                               const NamedValues& inputs);
-
 }  // namespace coppice

@@ -145,9 +145,17 @@ bool LooksLikeNumber(std::string_view cell) {
   return Parse<double>(cell, {}) || Parse<double>(cell, {.decimal = ','});
 }
 
+std::string ExplainMissing(DType dtype) {
+  return fmt::format("the value is missing, and {} has no way to say so", dtype);
+}
+
+std::string ExplainBadWidth(int64_t wanted, int64_t got, bool is_null) {
+  return fmt::format("expected {} value{}, got {}", wanted, wanted == 1 ? "" : "s",
+                     is_null ? "none" : std::to_string(got));
+}
+
 std::string ExplainBadCell(std::string_view cell, const CellFormat& format, DType dtype) {
-  if (format.IsMissing(cell, dtype))
-    return fmt::format("the value is missing, and {} has no way to say so", dtype);
+  if (format.IsMissing(cell, dtype)) return ExplainMissing(dtype);
   if (dtype == DType::kBool) return Quote(cell) + " is not true or false";
   const char other = OtherMark(format.decimal);
   if (UseOfMark(cell, other) != MarkUse::kNone) {
@@ -160,7 +168,7 @@ std::string ExplainBadCell(std::string_view cell, const CellFormat& format, DTyp
     return fmt::format("{} is not a whole number that fits {}", Quote(cell), dtype);
   const bool has_digits = cell.find_first_of(kDigits) != std::string_view::npos;
   return Quote(cell) + " is not a number" +
-         (has_digits ? "" : "; if it means a missing value, name it with --na");
+         (has_digits ? "" : "; if it means a missing value, leave it empty or name it with --na");
 }
 
 MarkUse UseOfMark(std::string_view cell, char mark) {

@@ -31,6 +31,9 @@ bool LooksLikeNumber(std::string_view cell);
 
 /// Says why `ParseCell` refused a cell, and what might help.
 std::string ExplainBadCell(std::string_view cell, const CellFormat& format, DType dtype);
+std::string ExplainMissing(DType dtype);
+/// For a list of the wrong length, or a null in its place.
+std::string ExplainBadWidth(int64_t wanted, int64_t got, bool is_null);
 
 /// Whether a number could only have been written with this decimal mark, or also with it as the
 /// separator of thousands.

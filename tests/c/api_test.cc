@@ -1,7 +1,9 @@
 #include <coppice.h>
 
 #include <array>
+#include <future>
 
+#include "tests/c/handles.h"
 #include "tests/support/testing.h"
 
 namespace coppice {
@@ -85,6 +87,34 @@ TEST_F(CApi, TurnsErrorsIntoStatusesAndGoesOn) {
   EXPECT_EQ(coppice_session_load_bytes("junk", 4, nullptr, 0, &other, &error), COPPICE_INVALID);
   EXPECT_EQ(coppice_session_load("", &unknown, 1, &other, &error), COPPICE_INVALID);
   EXPECT_EQ(other, nullptr);
+}
+
+constexpr std::string_view kEndless = R"({
+  "inputs": {"go": {"dtype": "bool", "shape": []}},
+  "nodes": [{"name": "loop", "op": "While", "inputs": ["go"], "attrs": {"cond": "same", "body": "same"}}],
+  "outputs": {"y": "loop"},
+  "functions": {"same": {"nodes": [{"name": "x", "op": "Argument", "attrs": {"index": 0}}], "results": ["x"]}}})";
+
+TEST(CRunner, EndsARunAtItsTimeoutOrWhenCancelledAndGoesOn) {
+  const SessionHandle session = SessionOf(GraphOf(kEndless), {"max_loop_turns", int64_t{1} << 62});
+  coppice_runner* runner = nullptr;
+  ASSERT_EQ(coppice_runner_create(session.get(), nullptr, nullptr, 0, &runner, nullptr),
+            COPPICE_OK);
+  const auto run = [&](bool goes_on, int64_t timeout) {
+    const coppice_tensor input = {COPPICE_BOOL, 0, nullptr, &goes_on, COPPICE_DENSE, 0, nullptr};
+    const coppice_tensor* outputs = nullptr;
+    return coppice_runner_run(runner, &input, 1, timeout, &outputs, nullptr);
+  };
+  EXPECT_EQ(run(true, 1000), COPPICE_CANCELLED);
+  EXPECT_EQ(run(false, 0), COPPICE_OK);
+
+  // A cancellation counts only for a run that is under way.
+  std::future<coppice_status> endless = std::async(std::launch::async, run, true, 0);
+  while (endless.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready)
+    coppice_runner_cancel(runner);
+  EXPECT_EQ(endless.get(), COPPICE_CANCELLED);
+  EXPECT_EQ(run(false, 0), COPPICE_OK);
+  coppice_runner_free(runner);
 }
 
 }  // namespace

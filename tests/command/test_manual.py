@@ -1,8 +1,18 @@
+import math
 import os
 import re
 import subprocess
 
 from support import BIN, MODEL, ROOT, InFolder
+
+NUMBER = r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?!\w)"
+
+
+def agrees(shown, printed):
+    """A count is exact, but the last digits of a fraction depend on the processor."""
+    if shown.lstrip("-").isdigit():
+        return printed == int(shown)
+    return math.isclose(float(shown), printed, rel_tol=1e-4, abs_tol=1e-6)
 
 
 def blocks(page, language):
@@ -30,9 +40,14 @@ class Manual(InFolder):
                 text=True,
             )
             self.assertEqual(done.returncode, 0, f"{command}: {done.stderr}")
-            # The last digits of a number depend on the processor.
+            said = done.stdout + done.stderr
             for word in re.findall(r"[A-Za-z_]{3,}", shown):
-                self.assertIn(word, done.stdout + done.stderr, command)
+                self.assertIn(word, said, command)
+            printed = [float(number) for number in re.findall(NUMBER, said)]
+            for number in re.findall(NUMBER, shown):
+                self.assertTrue(
+                    any(agrees(number, each) for each in printed), f"{command}: {number} in {said}"
+                )
 
     def test_the_workflow(self):
         self.follow("docs/workflow.md")
@@ -51,3 +66,9 @@ class Manual(InFolder):
             self.assertEqual(
                 subprocess.check_output([BIN / program], cwd=self.folder), b"Chinstrap\n"
             )
+
+    def test_a_c_program_scores_an_arrow_stream(self):
+        self.coppice("convert", MODEL, "-o", "penguins.cpg")
+        self.assertEqual(
+            subprocess.check_output([BIN / "score_stream"], cwd=self.folder), b"Chinstrap\nGentoo\n"
+        )

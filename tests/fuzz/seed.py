@@ -1,11 +1,13 @@
 """Fills a folder for each fuzz target from the project's own files: seed.py COPPICE FOLDER."""
 
 import base64
+import gzip
 import json
 import random
 import shutil
 import subprocess
 import sys
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -61,7 +63,13 @@ def seeds(coppice: str) -> Iterator[tuple[str, bytes]]:
     yield "json_rows", output(*run, "--format", "json", stdin=rows)
     yield "npz", output(*run, "--format", "npz", stdin=rows)
     # One empty record, with its two checksums.
-    yield "tfrecord", bytes(8) + bytes.fromhex("29039807d8ea82a2")
+    record = bytes(8) + bytes.fromhex("29039807d8ea82a2")
+    yield "tfrecord", record
+    yield "any_rows", zlib.compress(record * 2)
+    yield "any_rows", gzip.compress(rows) * 2
+    yield "any_rows", b'"island" "body_mass_g"\n"1" "Dream" 3750\n"2" "Biscoe" NA\n'
+    yield "any_rows", b'{"instances": %b}' % output(*run, "--format", "json", stdin=rows)
+    yield "any_rows", b'{"signature_name": "a", "instances": [{"b64": "/wA="}, "Dream"]}'
     generator = random.Random(1)
     for op in json.loads(output("ops", "--json")):
         for _ in range(4):

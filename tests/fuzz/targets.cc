@@ -107,21 +107,34 @@ void FuzzExample(std::string_view bytes) {
   session.Run("", {{"x", Tensor::Of({bytes, bytes})}});
 }
 
-template <std::unique_ptr<RowReader> (*Open)(ByteStream, const ReadOptions&)>
-void FuzzRows(std::string_view bytes) {
+/// Returns the path of a file in memory that holds the bytes.
+std::string FileOf(std::string_view bytes) {
   static const int memory = memfd_create("rows", 0);
   if (ftruncate(memory, 0) != 0 || pwrite(memory, bytes.data(), bytes.size(), 0) < 0) std::abort();
-  const ReadOptions options{
+  return fmt::format("/proc/self/fd/{}", memory);
+}
+
+ReadOptions SmallReads(std::string_view bytes) {
+  return {
       .reject_bad_rows = bytes.size() % 2 == 0, .max_row_bytes = kSmall, .max_batch_bytes = kSmall};
-  const auto reader = Open(ByteStream(fmt::format("/proc/self/fd/{}", memory), ""), options);
+}
+
+void ReadAll(RowReader& reader) {
   std::vector<InputColumn> columns = {{"island", {DType::kString, {-1}}}};
-  if (Open != OpenTfRecord) {
-    reader->Describe({"island"});
+  if (const Header header = reader.ReadHeader({"island"}); !header.is_lone_value) {
+    reader.GuessTypes(header);
     columns.push_back({"body_mass_g", {DType::kFloat32, {-1, 1}}});
     columns.push_back({"year", {DType::kInt64, {-1, -1}, Layout::kSparse}, true});
   }
-  reader->Start(columns);
-  while (const RowReader::Loader load = reader->Next()) load();
+  reader.Start(columns);
+  while (const RowReader::Loader load = reader.Next()) {
+    if (const Batch batch = load(); batch.origins) batch.origins();
+  }
+}
+
+template <std::unique_ptr<RowReader> (*Open)(ByteStream, const ReadOptions&)>
+void FuzzRows(std::string_view bytes) {
+  ReadAll(*Open(ByteStream(FileOf(bytes), ""), SmallReads(bytes)));
 }
 
 constexpr auto kTargets = std::to_array<FuzzTarget>({
@@ -139,6 +152,8 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"npz", [](std::string_view bytes) { ReadNpz(bytes, kSmall); }},
     {"csv", FuzzRows<OpenCsv>},
     {"json_rows", FuzzRows<OpenJsonRows>},
+    {"any_rows",
+     [](std::string_view bytes) { ReadAll(*OpenRows(FileOf(bytes), SmallReads(bytes))); }},
     {"op", FuzzOp},
 });
 

@@ -31,6 +31,11 @@ read -ra flags <<<"$(pkg-config --cflags --libs coppice)"
 c++ -std=c++20 host/score.cc "${flags[@]}" -Wl,-rpath,"$work/prefix/lib" -o by_pkg_config
 expect "pkg-config" "$(./by_pkg_config penguins.cpg)" Chinstrap
 
+sed -n '/^## Adding an op/,$p' "$root/docs/architecture.md" | sed -n '/^```cpp/,/^```$/{/^```/!p}' >twice.cc
+c++ -std=c++20 twice.cc "$root/tests/package/manual_op.cc" "${flags[@]}" \
+  -Wl,-rpath,"$work/prefix/lib" -o manual_op
+expect "the manual's op" "$(./manual_op)" 42
+
 expect "foreign C++ symbols" "$(exported prefix/lib/libcoppice.so | grep -v 'coppice::')" ""
 expect "foreign C symbols" "$(exported prefix/lib/libcoppice_c.so | grep -v '^coppice_')" ""
 expect "links to protobuf" "$(ldd prefix/lib/libcoppice.so | grep -c protobuf)" 0

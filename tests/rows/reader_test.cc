@@ -4,11 +4,12 @@
 #include <cmath>
 #include <cstdio>
 
+#include "runtime/table/batches.h"
+#include "runtime/table/row_dependence.h"
 #include "tests/support/testing.h"
 #include "tools/rows/crc.h"
 #include "tools/rows/input_file.h"
 #include "tools/rows/npz.h"
-#include "tools/rows/row_dependence.h"
 
 namespace coppice {
 namespace {
@@ -60,22 +61,33 @@ testing::AssertionResult Refuses(std::string_view bytes, const std::vector<Input
 TEST(Rows, AreTheSameHoweverTheyAreSaved) {
   const NamedValues wanted = {{"body_mass", Tensor::Of({1234.5F, NAN})},
                               {"island", Tensor::Of({"Dream", "NA"})}};
-  for (const std::string& text : std::vector<std::string>{
-           "island,body_mass\nDream,1234.5\nNA,NA\n",
-           "\xEF\xBB\xBFisland,body_mass\r\nDream,1234.5\r\nNA,",
-           "island,body_mass\rDream,1234.5\rNA,\r", "island\tbody_mass\nDream\t1.2345e3\nNA\t\n",
-           "sep=;\nisland;body_mass\nDream;1.234,5\nNA;\n",
-           "\"island\",\"body_mass\"\n\"Dream\",\"1,234.5\"\n\"NA\",\"\"\n",
-           "island, body_mass\nDream, 1234.5\nNA, NA\n",
-           "body_mass | island\n1234.5 | Dream\n | NA\n",
-           "island,body_mass\nDream,1234.5\n , \nNA,\n",
-           "Penguins,,\n\n Island ,Body Mass,\nDream,+1234.5,\n,,\n\nNA,\n",
-           "{\"island\": \"Dream\", \"body_mass\": 1234.5}\r\n\r\n{\"island\": \"NA\"}",
-           R"([{"Island": "Dream", "body_mass": "1234.5"}, {"island": "NA", "body_mass": NaN}])",
-           R"({"inputs": {"island": {"dtype": "string", "shape": [2], "values": ["Dream", "NA"]},
+  for (
+      const std::string& text : std::vector<std::string>{
+          "island,body_mass\nDream,1234.5\nNA,NA\n",
+          "\xEF\xBB\xBFisland,body_mass\r\nDream,1234.5\r\nNA,",
+          "island,body_mass\rDream,1234.5\rNA,\r",
+          "island\tbody_mass\nDream\t1.2345e3\nNA\t\n",
+          "sep=;\nisland;body_mass\nDream;1.234,5\nNA;\n",
+          "\"island\",\"body_mass\"\n\"Dream\",\"1,234.5\"\n\"NA\",\"\"\n",
+          "\"island\"\t\"body_mass\"\n\"1\"\t\"Dream\"\t1234.5\n\"2\"\t\"NA\"\tNA\n",
+          "\"island\" \"body_mass\"\n\"a b\" \"Dream\" 1234.5\n\"c\" \"NA\" NA\n",
+          "island,body_mass\n1,Dream,1234.5\n2,NA,NA\n",
+          "island,body_mass\nDream,1234.5,\nNA,,\n",
+          R"({"instances": [{"island": "Dream", "body_mass": 1234.5}, {"island": "NA", "body_mass": NaN}]})",
+          "{\"signature_name\": \"\", \"instances\": [\n{\"island\": {\"b64\": "
+          "\"RHJlYW0=\"},\n\"body_mass\": 1234.5},\n{\"island\": \"NA\"}\n]}\n",
+          "{\"instances\": [2], \"island\": \"Dream\", \"body_mass\": 1234.5}\n{\"island\": "
+          "\"NA\"}",
+          "island, body_mass\nDream, 1234.5\nNA, NA\n",
+          "body_mass | island\n1234.5 | Dream\n | NA\n",
+          "island,body_mass\nDream,1234.5\n , \nNA,\n",
+          "Penguins,,\n\n Island ,Body Mass,\nDream,+1234.5,\n,,\n\nNA,\n",
+          "{\"island\": \"Dream\", \"body_mass\": 1234.5}\r\n\r\n{\"island\": \"NA\"}",
+          R"([{"Island": "Dream", "body_mass": "1234.5"}, {"island": "NA", "body_mass": NaN}])",
+          R"({"inputs": {"island": {"dtype": "string", "shape": [2], "values": ["Dream", "NA"]},
                "body_mass": {"dtype": "float32", "shape": [2], "values": [1234.5, "NaN"]}}})",
-           WriteNpz({{"body_mass", Tensor::Of({1234.5, std::nan("")})},
-                     {"island", wanted.at("island")}})}) {
+          WriteNpz({{"body_mass", Tensor::Of({1234.5, std::nan("")})},
+                    {"island", wanted.at("island")}})}) {
     for (const bool gzipped : {false, true}) {
       const Batch batch = ReadBatches(ScratchFile(text, gzipped), {kMass, kIsland}).at(0);
       for (const auto& [name, value] : wanted)
@@ -149,6 +161,36 @@ TEST(Csv, FillsAMatrixByNameOrByPosition) {
   EXPECT_TRUE(Refuses("id,a,b,c\nx,1,2,3\n", {kMatrix}, "--keep"));
 }
 
+TEST(Csv, TellsRowNamesFromRowsThatAreTooLong) {
+  const Tensor matrix = Tensor::Of<float>({1, 2, 3, 4, 5, 6}, {2, 3});
+  EXPECT_EQ(ReadOne("\"a\" \"b\" \"c\"\n\"1\" 1 2 3\n\"2\" 4 5 6\n", kMatrix), matrix);
+  EXPECT_EQ(ReadOne(",a,b,c\n0,1,2,3\n1,4,5,6\n", kMatrix), matrix);
+  EXPECT_EQ(ReadOne("\"year\"\n\"1\" 7\n\"2\" 8\n", kYear), Tensor::Of<int64_t>({7, 8}));
+  EXPECT_TRUE(Refuses("id,body_mass\n1,3,5\n2,4,2\n", {kMass}, "expected 2 cells, got 3"));
+  EXPECT_TRUE(Refuses("id\tbody_mass\na\t3\t5\na\t4\t2\n", {kMass}, "expected 2 cells, got 3"));
+}
+
+TEST(Rows, GiveEachOfTwoLikeNamesItsOwnColumn) {
+  const std::vector<InputColumn> twins = {{"T_max", kMass.type}, {"t_max", kMass.type}};
+  for (const char* text : {"t max,T max\n1,2\n", R"({"t max": 1, "T max": 2})"}) {
+    EXPECT_EQ(Read(text, twins).values,
+              (NamedValues{{"t_max", Tensor::Of({1.F})}, {"T_max", Tensor::Of({2.F})}}));
+  }
+  EXPECT_TRUE(Refuses("T max,b\n1,2\n", twins, "there is no column 't_max'"));
+  EXPECT_TRUE(Refuses("T MAX,b\n1,2\n", twins, "could be the input 'T_max' or 't_max'"));
+}
+
+TEST(Instances, MayBeTheValuesOfALoneInput) {
+  EXPECT_EQ(ReadOne(R"({"instances": [[1, 2, 3], [4, 5, 6]]})", kMatrix),
+            Tensor::Of<float>({1, 2, 3, 4, 5, 6}, {2, 3}));
+  EXPECT_EQ(ReadOne(R"({"instances": [{"b64": "/wA="}, "b"]})", kIsland),
+            Tensor::Of({"\xFF\0"s, "b"s}));
+  EXPECT_EQ(Read(R"({"instances": []})", {kMass, kIsland}).rows, 0);
+  EXPECT_TRUE(Refuses(R"({"instances": [[1, 2, 3], null]})", {kMatrix},
+                      "instance 2, column 'features': expected 3 values, got none"));
+  EXPECT_TRUE(Refuses(R"({"instances": [1]})", {kMass, kIsland}, "need a graph with one input"));
+}
+
 TEST(Csv, DoesNotTakeAnOddFirstRowForAHeader) {
   EXPECT_EQ(Read("?,?,3\n4,5,6\n", {kMatrix}, {.missing = {"?"}}).rows, 2);
   EXPECT_TRUE(Refuses("1,oops,3\n4,5,6\n", {kMatrix}, "line 1, column 2"));
@@ -202,8 +244,8 @@ TEST(JsonRows, TakeListsAndRefuseTheWrongLength) {
   EXPECT_EQ(ReadOne(R"({"tags": ["a", ""]} {} {"tags": ["?", "b"]})", tags, {.missing = {"?"}}),
             Value::Ragged(Tensor::Of({"a", "", "b"}), {Tensor::Of<int64_t>({0, 2, 2, 3})}));
   EXPECT_TRUE(Refuses("{\"features\": [1, 2, 3]}\n{\"features\": [1]}", {kMatrix},
-                      "line 2: key 'features': expected 3 values, got 1"));
-  EXPECT_TRUE(Refuses(R"({"mass": 1})", {kMass}, "there is no key 'body_mass'"));
+                      "line 2, column 'features': expected 3 values, got 1"));
+  EXPECT_TRUE(Refuses(R"({"mass": 1})", {kMass}, "there is no column 'body_mass'"));
 }
 
 std::string Record(const std::string& bytes) {
@@ -220,6 +262,27 @@ TEST(TfRecord, IsCheckedRecordByRecord) {
   EXPECT_TRUE(Refuses(file.substr(0, file.size() - 1), {kIsland}, "record 3 is cut short"));
   file[file.find("three")] = 'T';
   EXPECT_TRUE(Refuses(file, {kIsland}, "record 3 is damaged"));
+}
+
+std::string Zlib(const std::string& bytes) {
+  std::string packed(compressBound(bytes.size()), '\0');
+  uLongf size = packed.size();
+  compress(reinterpret_cast<Bytef*>(packed.data()), &size,
+           reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  return packed.substr(0, size);
+}
+
+TEST(TfRecord, MayBePackedOrOnlyLookSo) {
+  const std::string packed = Zlib(Record("one") + Record("two"));
+  EXPECT_EQ(ReadOne(packed, kIsland), Tensor::Of({"one", "two"}));
+  EXPECT_TRUE(
+      Refuses(packed.substr(0, packed.size() - 1), {kIsland}, "the zlib data is cut short"));
+  // These lengths are the first two bytes of gzip and of zlib.
+  for (const size_t length : {0x8B1F, 0x9C78}) {
+    const std::string bytes(length, 'x');
+    EXPECT_EQ(ReadOne(Record(bytes), kIsland), Tensor::Of({bytes}));
+  }
+  EXPECT_EQ(ReadOne("x^2,year\n1,2\n", kYear), Tensor::Of<int64_t>({2}));
 }
 
 TEST(Examples, AreMadeFromRowsByFeatureName) {

@@ -15,7 +15,9 @@ namespace {
 class FileDataset : public Dataset {
  public:
   FileDataset(const Flags& flags, const Session& session, int passes)
-      : flags_(flags), session_(session), passes_(passes) {}
+      : flags_(flags), session_(session), passes_(passes) {
+    for (const std::string& path : flags.inputs) versions_.push_back(FileVersion::Of(path));
+  }
 
   void Rewind(std::span<const SignatureInput> wanted) override {
     wanted_.assign(wanted.begin(), wanted.end());
@@ -30,7 +32,11 @@ class FileDataset : public Dataset {
       if (next_file_ == flags_.inputs.size()) return nullptr;
       ReadOptions read = flags_.read;
       if (pass_ > 1) read.note = [](const std::string& /*said_already*/) {};
-      file_ = std::make_shared<InputFile>(flags_.inputs[next_file_++], read);
+      const std::string& path = flags_.inputs[next_file_];
+      file_ = std::make_shared<InputFile>(path, read);
+      if (FileVersion::Of(path) != versions_[next_file_++] && passes_ > 1)
+        Fail(ErrorCode::kFile, "{} changed during the fit, whose passes must all see the same rows",
+             path);
       file_->Start(session_, session_.graph().FindSignature(flags_.signature), wanted_);
       load = file_->Next();
     }
@@ -53,6 +59,7 @@ class FileDataset : public Dataset {
  private:
   const Flags& flags_;
   const Session& session_;
+  std::vector<std::optional<FileVersion>> versions_;
   std::vector<SignatureInput> wanted_;
   /// A batch that is still being parsed keeps its file.
   std::shared_ptr<InputFile> file_;

@@ -131,9 +131,7 @@ int Run(const Flags& flags) {
     for (size_t i = 0; i < batch.kept.size(); ++i)
       columns.push_back({kept_names[i], batch.kept[i]});
     for (size_t i = 0; i < outputs.size(); ++i) {
-      const bool is_constant = outputs[i].layout == Layout::kDense &&
-                               entry.plan.is_constant[entry.plan.results[entry.first_results[i]]];
-      columns.push_back({entry.output_names[i], outputs[i], is_constant});
+      columns.push_back({entry.output_names[i], outputs[i], entry.IsConstant(i)});
     }
     Lane& lane = lanes[index];
     lane.rejected = batch.rejected;

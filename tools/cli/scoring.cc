@@ -3,40 +3,40 @@
 #include <algorithm>
 
 #include "runtime/fail.h"
+#include "runtime/table/batches.h"
+#include "runtime/table/row_dependence.h"
+#include "runtime/table/variants.h"
 #include "tools/cli/console.h"
 #include "tools/inspect/near_misses.h"
-#include "tools/rows/row_dependence.h"
+#include "tools/rows/sieve.h"
 
 namespace coppice::cli {
 
 Scoring::Scoring(const Session& session, const std::string& signature,
-                 std::vector<std::string> outputs, bool only_main, const std::string& path,
+                 const std::vector<std::string>& outputs, bool only_main, const std::string& path,
                  const ReadOptions& options)
     : session_(session),
       file_(path, options),
       signature_(file_.ChooseSignature(session.graph(), session.graph().FindSignature(signature))) {
-  const auto gives = [&](std::string_view name) {
-    return std::ranges::count(signature_.outputs, name, &SignatureOutput::name) > 0;
-  };
-  if (outputs.empty() && only_main && gives("prediction") && gives("leaves")) {
-    outputs = {"prediction"};
-    if (gives("label")) outputs.insert(outputs.begin(), "label");
-  }
-  entry_ = EntryOf(session, signature_, outputs);
+  entry_ = EntryOf(session, signature_,
+                   outputs.empty() && only_main ? DefaultOutputs(signature_) : outputs);
   file_.Start(session, signature_, entry_->inputs);
 }
 
+std::vector<Value> Scoring::InputsOf(const Batch& batch) const {
+  return file_.Named([&] { return OrderInputs(signature_, entry_->inputs, batch.values); });
+}
+
 void Scoring::RequireIndependentRows() {
-  // A trial would change the state.
-  if (entry_->plan.by_row || HasMutableState(session_) || file_.reader().tensors() != nullptr)
-    return;
+  if (!NeedsRowTrial(session_, *entry_) || !file_.reader().has_rows()) return;
   ahead_ = {file_.Next(), file_.Next()};
   if (ahead_.back() == nullptr) return;
-  const Batch batch = ahead_.front()();
+  Batch batch = ahead_.front()();
   Runner runner(session_, signature_.name, entry_->output_names);
+  std::vector<Value> inputs = InputsOf(batch);
+  if (batch.origins) RunSifting(runner, inputs, batch, {});
   const std::optional<size_t> output = FindDependentOutput(
-      At(file_.name(), [&] { return OrderInputs(signature_, entry_->inputs, batch.values); }),
-      batch.rows.value(), [&](std::span<const Value> inputs) { return runner.Run(inputs); });
+      inputs, batch.rows.value(), [&](std::span<const Value> part) { return runner.Run(part); });
   if (output) {
     Fail("a row's {} depends on other rows, so {} cannot go in batches: add --whole",
          Quote(entry_->output_names[*output]), file_.name());
@@ -49,10 +49,17 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
     RowReader::Loader load;
     bool is_first = false;
     Batch batch;
+    std::vector<Value> inputs;
     std::optional<Runner> runner;
   };
   std::vector<Lane> in_flight(lanes());
+  std::vector<Value> no_outputs;
+  for (ValueType type : entry_->output_types) {
+    if (type.shape.rank() == 0) type.shape = {Shape::kUnknown};
+    no_outputs.push_back(EmptyColumn(type));
+  }
   const auto parse = [&](int lane) {
+    in_flight[lane].inputs.clear();
     in_flight[lane].batch = {};
     in_flight[lane].batch = std::exchange(in_flight[lane].load, nullptr)();
     if (in_flight[lane].is_first && in_flight[lane].batch.rows) {
@@ -63,9 +70,11 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
   const auto run = [&](int index) {
     Lane& lane = in_flight[index];
     if (!lane.runner) lane.runner.emplace(session_, signature_.name, entry_->output_names);
-    const std::vector<Value> inputs = At(
-        file_.name(), [&] { return OrderInputs(signature_, entry_->inputs, lane.batch.values); });
-    process(index, lane.batch, lane.runner->Run(inputs, options));
+    lane.inputs = InputsOf(lane.batch);
+    // Searching for the rows that an op refuses would change the state.
+    if (HasMutableState(session_)) lane.batch.origins = nullptr;
+    const auto outputs = RunSifting(*lane.runner, lane.inputs, lane.batch, options);
+    process(index, lane.batch, outputs.value_or(no_outputs));
   };
   bool is_first = true;
   const auto next = [&](int lane) {
@@ -76,7 +85,7 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
     return in_flight[lane].load != nullptr;
   };
   // A file of tensors is one batch, which needs no pipeline and so no threads to be started.
-  if (file_.reader().tensors() != nullptr && next(0)) {
+  if (!file_.reader().has_rows() && next(0)) {
     parse(0);
     run(0);
     return finish(0);

@@ -16,9 +16,10 @@ namespace coppice::cli {
 /// A file whose batches go through a signature.
 class Scoring {
  public:
-  /// No `outputs` means all of the signature's, or with `only_main` a forest's `prediction` alone.
-  Scoring(const Session& session, const std::string& signature, std::vector<std::string> outputs,
-          bool only_main, const std::string& path, const ReadOptions& options);
+  /// No `outputs` means all of the signature's, or with `only_main` its default ones.
+  Scoring(const Session& session, const std::string& signature,
+          const std::vector<std::string>& outputs, bool only_main, const std::string& path,
+          const ReadOptions& options);
 
   const Signature& signature() const { return signature_; }
   const Entry& entry() const { return *entry_; }
@@ -38,6 +39,8 @@ class Scoring {
   double progress() const { return progress_; }
 
  private:
+  std::vector<Value> InputsOf(const Batch& batch) const;
+
   Session session_;
   InputFile file_;
   const Signature& signature_;

@@ -5,99 +5,30 @@
 #include <algorithm>
 
 #include "coppice/compose.h"
+#include "ops/trees/training/training_table.h"
 #include "runtime/fail.h"
 #include "runtime/parallel/parallel.h"
+#include "runtime/table/name_index.h"
 #include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/rows/csv/dialect.h"
 #include "tools/rows/input_file.h"
 #include "tools/rows/row_writer.h"
 
 namespace coppice::cli {
 namespace {
 
-/// The file's columns with the types that its first rows and the flags give them. The label and
-/// the weight get the names that the flags use.
-std::vector<InputColumn> ChooseColumns(InputFile& file, const Flags& flags) {
-  const TrainOptions& options = flags.train;
-  std::vector<InputColumn> columns =
-      At(file.name(), [&] { return file.reader().Describe({options.label}); });
-  std::vector<std::string> names(columns.size());
-  std::ranges::transform(columns, names.begin(), &InputColumn::name);
-  const auto find = [&](const std::string& name) -> InputColumn& {
-    const std::optional<size_t> place = At(file.name(), [&] { return FindColumn(names, name); });
-    if (!place)
-      Fail("{}: there is no column {}; the file has {}", file.name(), Quote(name),
-           QuoteNames(names));
-    return columns[*place];
-  };
-  for (const std::string& name : flags.categorical) find(name).type.dtype = DType::kString;
-  InputColumn& label = find(options.label);
-  label.name = options.label;
-  if (label.type.dtype != DType::kString || options.objective == Objective::kRegression)
-    label.type.dtype = DType::kFloat64;
-  if (!options.weight.empty())
-    find(options.weight) = {options.weight, {DType::kFloat32, {Shape::kUnknown}}};
-  for (const std::string& name : flags.ignore) {
-    InputColumn& ignored = find(name);
-    if (ignored.name == options.label || ignored.name == options.weight)
-      throw UsageError("--ignore cannot name the label or the weight");
-    ignored.name.clear();
-  }
-  std::erase_if(columns, [](const InputColumn& column) { return column.name.empty(); });
-  return columns;
-}
-
-void ReadBatches(InputFile& file, const std::vector<InputColumn>& columns, const ThreadPool& pool,
-                 std::vector<NamedValues>& batches) {
-  file.Start(columns);
-  std::vector<RowReader::Loader> loaders(pool.lanes());
-  std::vector<NamedValues> parsed(pool.lanes());
-  const std::array<Stage, 2> stages = {
-      {{false, [&](int lane) { parsed[lane] = loaders[lane]().values; }},
-       {true, [&](int lane) { batches.push_back(std::move(parsed[lane])); }}}};
-  pool.RunPipeline([&](int lane) { return (loaders[lane] = file.Next()) != nullptr; }, stages);
-}
-
-/// Chooses `columns` by the first file, unless they are chosen already. Validation files may lack
-/// the weights.
-NamedValues ReadTable(const std::vector<std::string>& paths, const Flags& flags,
-                      const ThreadPool& pool, std::vector<InputColumn>& columns) {
-  const bool is_validation = !columns.empty();
-  std::vector<NamedValues> batches;
+NamedValues ReadTable(TrainingTables& tables, const std::vector<std::string>& paths,
+                      const Flags& flags) {
   ReadOptions read = flags.read;
   read.skip_empty_rows = true;
-  for (const std::string& path : paths) {
-    InputFile file(path, read);
-    if (columns.empty()) columns = ChooseColumns(file, flags);
-    const auto is_absent_weight = [&](const InputColumn& column) {
-      return column.name == flags.train.weight &&
-             !At(file.name(), [&] { return file.reader().Has(column.name); });
-    };
-    if (is_validation && batches.empty()) std::erase_if(columns, is_absent_weight);
-    ReadBatches(file, columns, pool, batches);
-  }
-  NamedValues table;
-  for (size_t c = 0; c < columns.size() && !batches.empty(); ++c) {
-    const InputColumn& column = columns[c];
-    int64_t rows = 0;
-    for (const NamedValues& batch : batches) {
-      if (!batch.contains(column.name) || batch.at(column.name).tensor.dtype() != column.type.dtype)
-        Fail("the files do not all have a column {} of type {}", Quote(column.name),
-             column.type.dtype);
-      rows += batch.at(column.name).tensor.size();
-    }
-    Tensor whole(column.type.dtype, {rows});
-    std::byte* next = whole.mutable_data();
-    for (const NamedValues& batch : batches)
-      next = std::copy_n(batch.at(column.name).tensor.data(),
-                         batch.at(column.name).tensor.byte_size(), next);
-    if (whole.dtype() == DType::kString && column.name == flags.train.label)
-      std::ranges::replace(whole.mutable_values<std::string_view>(), "NA", "");
-    table[column.name] = whole.dtype() == DType::kString ? whole.Copy() : whole;
-    for (NamedValues& batch : batches) batch.erase(column.name);
-  }
+  NamedValues table = tables.Read(paths.size(), [&](size_t source) {
+    return std::make_unique<InputFile>(paths[source], read);
+  });
+  // R's spelling of a missing value is no class.
+  const auto label = table.find(flags.train.label);
+  if (label != table.end() && label->second.tensor.dtype() == DType::kString)
+    std::ranges::replace(label->second.tensor.mutable_values<std::string_view>(), "NA", "");
   return table;
 }
 
@@ -113,7 +44,7 @@ bool LeadsWithNumber(std::string_view text) {
 void NoteAmountsTakenAsLabels(const NamedValues& table, const Flags& flags) {
   for (const auto& [name, value] : table) {
     const auto names_it = [&column = name](const std::string& flag) {
-      return FindColumn({&column, 1}, flag).has_value();
+      return NameKey(column, Likeness::kLoose) == NameKey(flag, Likeness::kLoose);
     };
     if (value.tensor.dtype() != DType::kString || std::ranges::any_of(flags.categorical, names_it))
       continue;
@@ -166,10 +97,15 @@ int Train(const Flags& flags) {
   TrainOptions options = flags.train;
   options.session = flags.session;
   options.session.pool = std::make_shared<ThreadPool>(flags.session.threads);
-  std::vector<InputColumn> columns;
-  const NamedValues table = ReadTable(flags.inputs, flags, *options.session.pool, columns);
+  for (const std::string& name : flags.ignore) {
+    if (name == options.label || name == options.weight)
+      throw UsageError("--ignore cannot name the label or the weight");
+  }
+  const ColumnRoles roles = {flags.categorical, flags.ignore};
+  TrainingTables tables(options, roles);
+  const NamedValues table = ReadTable(tables, flags.inputs, flags);
   NoteAmountsTakenAsLabels(table, flags);
-  options.validation = ReadTable(flags.validation, flags, *options.session.pool, columns);
+  options.validation = ReadTable(tables, flags.validation, flags);
   Require(flags.validation.empty() || !options.validation.empty(),
           "the validation files have no rows");
 

@@ -113,6 +113,10 @@ std::string SummaryJson(const Summary& summary, bool with_learned) {
         JsonString(each.node), each.trees, each.leaves, each.depth, each.outputs,
         Join(each.splits, ", ", count));
   };
+  const auto feature = [](const FeatureInfo& each) {
+    return fmt::format(R"({{"name": {}, "labels": [{}]}})", JsonString(each.name),
+                       Join(each.labels, ", ", JsonString));
+  };
   const auto learned = [](const Summary::Learned& each) {
     return fmt::format(R"({}: {{"analyzer": {}, "value": {}}})", JsonString(each.node),
                        JsonString(each.analyzer), JsonAttribute(each.value));
@@ -125,6 +129,7 @@ std::string SummaryJson(const Summary& summary, bool with_learned) {
   "passes_left": {},
   "metadata": {{{}}},
   "class_labels": [{}],
+  "features": [{}],
   "signatures": {{{}}},
   "ops": {{{}}},
   "forests": [{}],
@@ -134,6 +139,7 @@ std::string SummaryJson(const Summary& summary, bool with_learned) {
                      summary.fingerprint, summary.file_bytes, summary.constant_bytes, summary.nodes,
                      summary.passes_left, Join(summary.metadata, ", ", entry),
                      Join(summary.class_labels, ", ", JsonString),
+                     Join(summary.features, ",\n    ", feature),
                      Join(summary.signatures, ",\n    ", signature), Join(summary.ops, ", ", count),
                      Join(summary.forests, ",\n    ", forest),
                      with_learned ? Join(summary.learned, ",\n    ", learned) : "");

@@ -6,11 +6,11 @@
 
 #include "runtime/passes/passes.h"
 #include "runtime/run/session_parts.h"
+#include "runtime/table/examples.h"
 #include "runtime/values/dispatch.h"
 #include "runtime/values/elements.h"
 #include "runtime/values/text.h"
 #include "tools/import/tensorflow/support.h"
-#include "tools/rows/examples.h"
 
 namespace coppice {
 

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "coppice/function_ref.h"
 #include "runtime/fail.h"
+#include "runtime/table/terms.h"
 #include "runtime/values/text.h"
 
 namespace coppice {
@@ -19,18 +19,6 @@ bool Respells(const Node& node) {
       "RegexReplace",  "StaticRegexReplace", "StringLower", "StringSplit",
       "StringSplitV2", "StringStrip",        "StringUpper"};
   return ops.contains(node.op);
-}
-
-/// Visits the words of the graph's vocabularies, and of its other lists of strings.
-void ForEachTerm(const Graph& graph, FunctionRef<void(std::string_view)> visit) {
-  for (const Node& node : graph.nodes) {
-    for (const auto& [name, attribute] : node.attrs) {
-      if (attribute.kind() != Attribute::Kind::kTensor) continue;
-      const auto& tensor = attribute.as<Tensor>();
-      if (tensor.dtype() == DType::kString && tensor.rank() == 1)
-        std::ranges::for_each(tensor.values<std::string_view>(), visit);
-    }
-  }
 }
 
 }  // namespace

@@ -74,6 +74,8 @@ Summary::Summary(const Session& session) : found_forests(FindAllForests(session)
   class_labels = ClassLabels(graph);
   metadata = graph.metadata;
   metadata.erase("class_labels");
+  features = FeaturesOf(graph);
+  metadata.erase("features");
   passes_left = PassesLeft(graph);
   for (const Signature& signature : graph.signatures)
     signatures.push_back(SummarizeSignature(session, signature));

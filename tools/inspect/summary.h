@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "coppice/compose.h"
 #include "coppice/session.h"
 #include "tools/inspect/forests.h"
 
@@ -45,6 +46,7 @@ struct Summary {
   size_t nodes = 0;
   int passes_left = 0;
   std::vector<std::string> class_labels;
+  std::vector<FeatureInfo> features;
   /// Without the class labels.
   std::map<std::string, std::string, std::less<>> metadata;
   std::vector<SignatureSummary> signatures;

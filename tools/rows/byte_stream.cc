@@ -1,28 +1,16 @@
 #include "tools/rows/byte_stream.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 #include "runtime/fail.h"
-#include "runtime/file/files.h"
 #include "runtime/values/memory.h"
 
 namespace coppice {
 
 ByteStream::ByteStream(const std::string& path, const std::string& encoding)
-    : file_(nullptr, gzclose), converter_(nullptr, iconv_close) {
-  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  struct stat status = {};
-  if (descriptor < 0 || fstat(descriptor, &status) != 0)
-    Fail(ErrorCode::kFile, "{}", LastSystemError());
-  file_.reset(gzdopen(descriptor, "rb"));
-  if (file_ == nullptr) throw std::bad_alloc();
-  if (S_ISREG(status.st_mode)) file_size_ = status.st_size;
+    : file_(std::make_unique<UnpackedFile>(path)) {
   if (encoding.empty()) return;
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<intptr_t>(converter) == -1)
@@ -30,13 +18,11 @@ ByteStream::ByteStream(const std::string& path, const std::string& encoding)
   converter_.reset(converter);
 }
 
-size_t ByteStream::ReadRaw(char* out, size_t size) {
-  const size_t count = gzfread(out, 1, size, file_.get());
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_ERRNO) Fail(ErrorCode::kFile, "{}", LastSystemError());
-  Require(status == Z_OK, "the gzip data is {}", status == Z_BUF_ERROR ? "cut short" : "damaged");
-  return count;
+ByteStream::ByteStream(std::string text) : exhausted_(true) {
+  const size_t size = text.size();
+  const auto padded = std::make_shared<std::string>(std::move(text));
+  padded->insert(0, Chunk::kPadding, '\0').append(Chunk::kPadding, '\0');
+  ahead_ = {padded, {padded->data() + Chunk::kPadding, size}};
 }
 
 size_t ByteStream::ReadConverted(char* out, size_t size) {
@@ -45,7 +31,7 @@ size_t ByteStream::ReadConverted(char* out, size_t size) {
   while (true) {
     const size_t kept = unconverted_.size();
     unconverted_.resize(std::max(kept, kPiece));
-    unconverted_.resize(kept + ReadRaw(unconverted_.data() + kept, unconverted_.size() - kept));
+    unconverted_.resize(kept + file_->Read(unconverted_.data() + kept, unconverted_.size() - kept));
     char* next = unconverted_.data();
     size_t left = unconverted_.size();
     if (left == 0) return size - room;
@@ -69,7 +55,7 @@ std::string_view ByteStream::Peek(size_t size) {
   ahead_.bytes.copy(start, kept);
   const size_t room = size + kSlack - kept;
   const size_t filled = kept + (converter_ != nullptr ? ReadConverted(start + kept, room)
-                                                      : ReadRaw(start + kept, room));
+                                                      : file_->Read(start + kept, room));
   std::memset(start - Chunk::kPadding, 0, Chunk::kPadding);
   std::memset(start + filled, 0, Chunk::kPadding);
   exhausted_ = filled < size;
@@ -83,9 +69,6 @@ Chunk ByteStream::Take(size_t size) {
   return taken;
 }
 
-double ByteStream::progress() const {
-  if (file_size_ <= 0) return -1;
-  return static_cast<double>(gzoffset(file_.get())) / static_cast<double>(file_size_);
-}
+double ByteStream::progress() const { return file_ != nullptr ? file_->progress() : 1; }
 
 }  // namespace coppice

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <iconv.h>
-#include <zlib.h>
 
 #include <cstdint>
 #include <memory>
@@ -9,6 +8,7 @@
 #include <string_view>
 
 #include "coppice/function_ref.h"
+#include "tools/rows/unpacked_file.h"
 
 namespace coppice {
 
@@ -20,11 +20,13 @@ struct Chunk {
   std::string_view bytes;
 };
 
-/// A file or standard input, decompressed if it is gzipped, and converted to UTF-8 if asked.
+/// A file or standard input, unpacked, and converted to UTF-8 if asked.
 class ByteStream {
  public:
   /// "-" is standard input.
   ByteStream(const std::string& path, const std::string& encoding);
+  /// Or text in memory.
+  explicit ByteStream(std::string text);
 
   /// The next bytes, without taking them: `size` or more, unless the file ends first.
   std::string_view Peek(size_t size);
@@ -38,13 +40,11 @@ class ByteStream {
   double progress() const;
 
  private:
-  size_t ReadRaw(char* out, size_t size);
   size_t ReadConverted(char* out, size_t size);
 
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  std::unique_ptr<void, int (*)(iconv_t)> converter_;
+  std::unique_ptr<UnpackedFile> file_;
+  std::unique_ptr<void, int (*)(iconv_t)> converter_{nullptr, iconv_close};
   std::string unconverted_;
-  int64_t file_size_ = -1;
   bool exhausted_ = false;
   Chunk ahead_;
 };

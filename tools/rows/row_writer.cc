@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/fail.h"
+#include "runtime/table/batches.h"
 #include "runtime/table/cell.h"
 #include "runtime/values/elements.h"
 #include "runtime/values/text.h"
@@ -29,20 +30,6 @@ void AppendRagged(std::string& out, const Value& value, size_t level, int64_t in
   for (int64_t i = splits[index]; i < splits[index + 1]; ++i)
     AppendRagged(i == splits[index] ? out : out += ", ", value, level + 1, i);
   out += ']';
-}
-
-/// A sparse value as the list of what each row stores.
-Value AsRagged(const Value& sparse, int64_t rows) {
-  const Tensor& indices = sparse.structure[0];
-  std::vector<int64_t> splits(rows + 1);
-  for (int64_t i = 0, last = 0; i < sparse.tensor.size(); ++i) {
-    const int64_t row = indices.values<int64_t>()[i * indices.dim(1)];
-    Require(std::exchange(last, row) <= row,
-            "a sparse output's rows are out of order: use --format tensors");
-    ++splits[row + 1];
-  }
-  for (int64_t row = 0; row < rows; ++row) splits[row + 1] += splits[row];
-  return Value::Ragged(sparse.tensor, {Tensor::Of(splits)});
 }
 
 void AppendJsonRow(std::string& out, const OutputColumn& column, int64_t row) {
@@ -166,7 +153,7 @@ RowWriter::Piece RowWriter::Format(std::span<const OutputColumn> given, int64_t 
   for (OutputColumn& column : columns) {
     const char* before = !keys.empty() ? ", " : format_ == RowFormat::kJson ? ",\n{" : "{";
     keys.push_back(before + JsonString(column.name) + ": ");
-    if (column.value.layout == Layout::kSparse) column.value = AsRagged(column.value, rows);
+    if (column.value.layout == Layout::kSparse) column.value = AsRagged(column.value);
     widths.push_back(is_json ? 1 : CellsPerRow(column));
     for (int64_t i = 0; i < widths.back(); ++i)
       piece.header.push_back(widths.back() == 1 ? column.name
@@ -229,14 +216,21 @@ std::string RowWriter::AlignTable(const Piece& piece, bool is_first) {
 }
 
 std::string RowWriter::Emit(Piece piece) {
+  // A batch with no rows may not know how wide the outputs are, so the header waits for rows.
+  if (piece.rows == 0) {
+    if (!started_) header_ = std::move(piece.header);
+    return "";
+  }
   const bool is_first = !std::exchange(started_, true);
   if (is_first) header_ = piece.header;
-  Require(piece.header == header_ || piece.rows == 0,
+  Require(piece.header == header_,
           "the outputs' widths change from batch to batch: use --format jsonl");
+  return Lay(std::move(piece), is_first);
+}
+
+std::string RowWriter::Lay(Piece piece, bool is_first) {
   if (format_ == RowFormat::kTable) return AlignTable(piece, is_first);
-  if (format_ == RowFormat::kJson && std::exchange(rows_, rows_ + piece.rows) == 0 &&
-      piece.rows > 0)
-    piece.text[0] = '[';
+  if (format_ == RowFormat::kJson && is_first) piece.text[0] = '[';
   if (!is_first || format_ == RowFormat::kJson || format_ == RowFormat::kJsonLines)
     return std::move(piece.text);
   const char separator = format_ == RowFormat::kTsv ? '\t' : ',';
@@ -248,8 +242,9 @@ std::string RowWriter::Emit(Piece piece) {
   return Join(header_, {&separator, 1}, cell) + "\n" + piece.text;
 }
 
-std::string RowWriter::Finish() const {
-  return format_ != RowFormat::kJson ? "" : rows_ == 0 ? "[]\n" : "\n]\n";
+std::string RowWriter::Finish() {
+  if (format_ == RowFormat::kJson) return started_ ? "\n]\n" : "[]\n";
+  return started_ ? "" : Lay({}, true);
 }
 
 }  // namespace coppice

@@ -38,15 +38,15 @@ class RowWriter {
 
   /// The next text of the file, for each piece in order, and then its last.
   std::string Emit(Piece piece);
-  std::string Finish() const;
+  std::string Finish();
 
  private:
+  std::string Lay(Piece piece, bool is_first);
   std::string AlignTable(const Piece& piece, bool is_first);
 
   RowFormat format_;
   bool verbatim_;
   bool started_ = false;
-  int64_t rows_ = 0;
   std::vector<std::string> header_;
   std::vector<size_t> widths_;
 };

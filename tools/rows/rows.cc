@@ -1,37 +1,38 @@
 #include "tools/rows/rows.h"
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 
 #include "runtime/fail.h"
+#include "runtime/table/typed_table.h"
 #include "runtime/values/text.h"
-#include "tools/rows/crc.h"
 #include "tools/rows/npz.h"
+#include "tools/rows/record_header.h"
 #include "tools/text/encodings.h"
-#include "tools/text/request.h"
 
 namespace coppice {
 namespace {
 
-/// A batch's text and cells stay in the second-level cache.
-constexpr size_t kChunkBytes = 384 << 10;
-
-bool IsTfRecord(std::string_view start) {
-  uint32_t checksum = 0;
-  if (start.size() < sizeof(uint64_t) + sizeof(checksum)) return false;
-  std::memcpy(&checksum, start.data() + sizeof(uint64_t), sizeof(checksum));
-  return MaskedCrc32c(start.substr(0, sizeof(uint64_t))) == checksum;
-}
-
-/// Whether the first key is "inputs" and holds an object, as no row does.
-bool IsRequest(std::string_view text) {
-  for (const std::string_view token : {"{", R"("inputs")", ":", "{"}) {
+/// Whether a text starts with these tokens, however they are spaced.
+bool StartsWith(std::string_view text, std::initializer_list<std::string_view> tokens) {
+  for (const std::string_view token : tokens) {
     text = TrimSpace(text);
     if (!text.starts_with(token)) return false;
     text.remove_prefix(token.size());
   }
   return true;
+}
+
+/// JSON Lines may start with the same keys, but then another object follows the first.
+bool MayBeInstances(ByteStream& stream) {
+  const std::string_view start = stream.Peek(0);
+  if (!StartsWith(start, {"{", R"("instances")", ":", "["}) &&
+      !StartsWith(start, {"{", R"("signature_name")"}) &&
+      !StartsWith(start, {"{", R"("parameters")"}))
+    return false;
+  const std::string_view text = stream.Peek(kChunkBytes);
+  const size_t second = text.find("\n{");
+  return second == std::string_view::npos || !TrimSpace(text.substr(0, second)).ends_with('}');
 }
 
 /// These would otherwise be taken for text in some other encoding.
@@ -48,14 +49,14 @@ void RefuseOtherFormats(std::string_view start) {
   refuse({"\x93NUMPY"}, "an .npy file does not name its array: save it with numpy.savez");
 }
 
-Chunk TakeAll(ByteStream& stream, const ReadOptions& options) {
+std::string_view PeekAll(ByteStream& stream, const ReadOptions& options) {
   for (size_t size = kChunkBytes; !stream.exhausted();) {
     if (std::ssize(stream.Peek(size)) > options.max_batch_bytes) {
       FailLimit("a file that is read as one batch", "max_batch_bytes", options.max_batch_bytes);
     }
     size = std::min<size_t>(4 * size, options.max_batch_bytes + 1);
   }
-  return stream.Take(stream.Peek(0).size());
+  return stream.Peek(0);
 }
 
 }  // namespace
@@ -69,31 +70,40 @@ std::unique_ptr<RowReader> OpenRows(const std::string& path, const ReadOptions& 
   const std::string_view start = stream.Peek(kSniffed);
   if (extension == ".npz" ||
       (start.starts_with("PK\3\4") && start.find(".npy") != std::string_view::npos)) {
-    return OpenTensors(
-        ReadNpz(TakeAll(stream, options).bytes, options.max_batch_bytes, options.note), true,
-        options);
+    TypedTable arrays =
+        TableOf(ReadNpz(PeekAll(stream, options), options.max_batch_bytes, options.note));
+    arrays.note = options.note;
+    return OpenTable(std::move(arrays), options.keep);
   }
-  if (extension.starts_with(".tfrec") || IsTfRecord(start))
+  if (extension.starts_with(".tfrec") || StartsWithRecord(start))
     return OpenTfRecord(std::move(stream), options);
   RefuseOtherFormats(start);
 
   stream.Take(start.size() - WithoutByteOrderMark(start).size());
   const std::string_view text = TrimSpace(stream.Peek(kSniffed));
   if (extension == ".csv" || extension == ".tsv") return OpenCsv(std::move(stream), options);
-  if (IsRequest(text)) {
-    const Chunk request = TakeAll(stream, options);
-    CheckUtf8(request.bytes, 1);
-    return OpenTensors(ReadRequest(request.bytes), false, options);
+  const bool is_json =
+      extension.starts_with(".json") || text.starts_with('{') || text.starts_with('[');
+  // The only object that a row has for a value is base64.
+  if (StartsWith(text, {"{", R"("inputs")", ":", "{"}) &&
+      !StartsWith(text, {"{", R"("inputs")", ":", "{", R"("b64")"}))
+    return OpenRequest(PeekAll(stream, options), options);
+  if (MayBeInstances(stream)) {
+    if (auto reader = OpenInstances(PeekAll(stream, options), options)) return reader;
   }
-  if (extension.starts_with(".json") || text.starts_with('{') || text.starts_with('['))
-    return OpenJsonRows(std::move(stream), options);
-  return OpenCsv(std::move(stream), options);
+  return (is_json ? OpenJsonRows : OpenCsv)(std::move(stream), options);
 }
 
-Chunk TakeRows(ByteStream& stream, const ReadOptions& options,
+size_t ChunkBytesFor(size_t columns, size_t bytes_per_cell) {
+  constexpr size_t kLeastRows = 256;
+  constexpr size_t kMostBytes = 32 << 20;
+  return std::clamp(kLeastRows * columns * bytes_per_cell, kChunkBytes, kMostBytes);
+}
+
+Chunk TakeRows(ByteStream& stream, const ReadOptions& options, size_t chunk_bytes,
                FunctionRef<size_t(std::string_view)> last_end) {
-  if (options.whole) return TakeAll(stream, options);
-  for (size_t size = kChunkBytes;; size *= 2) {
+  if (options.whole) return stream.Take(PeekAll(stream, options).size());
+  for (size_t size = chunk_bytes;; size *= 2) {
     const std::string_view text = stream.Peek(size);
     if (stream.exhausted()) return stream.Take(text.size());
     if (const size_t end = last_end(text); end > 0) return stream.Take(end);
@@ -110,33 +120,6 @@ void CheckUtf8(std::string_view text, int64_t first_line) {
       "line {}: the text is not UTF-8; name its encoding, as in --encoding windows-1252 or "
       "--encoding utf-16",
       first_line + (bad == lines.end() ? 0 : bad - lines.begin()));
-}
-
-int64_t WidthOf(const ValueType& type) {
-  return type.shape.rank() > 1 ? type.shape.From(1).elements() : 1;
-}
-
-Value AssembleColumn(const ValueType& type, const Tensor& flat, int64_t rows,
-                     const std::vector<int64_t>& splits) {
-  if (type.layout == Layout::kRagged) return Value::Ragged(flat, {Tensor::Of(splits)});
-  if (type.layout == Layout::kDense) {
-    Shape shape = {rows};
-    // A size that the graph leaves open takes what the rows hold.
-    for (int axis = 1; axis < type.shape.rank(); ++axis)
-      shape.push_back(std::abs(type.shape[axis]));
-    if (type.shape.rank() == 2 && rows > 0) shape = {rows, flat.size() / rows};
-    if (!type.shape.has_rank() && flat.size() != rows) shape = {rows, flat.size() / rows};
-    Require(type.shape.rank() != 0 || rows == 1, "a scalar input takes one row, got {}", rows);
-    return flat.Reshaped(type.shape.rank() == 0 ? Shape() : shape);
-  }
-  std::vector<int64_t> indices;
-  int64_t width = type.shape.rank() == 2 ? std::max<int64_t>(type.shape[1], 0) : 0;
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t place = 0; place < splits[row + 1] - splits[row]; ++place)
-      indices.insert(indices.end(), {row, place});
-    width = std::max(width, splits[row + 1] - splits[row]);
-  }
-  return Value::Sparse(Tensor::Of(indices, {flat.size(), 2}), flat, Tensor::Of({rows, width}));
 }
 
 }  // namespace coppice

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "coppice/graph.h"
+#include "runtime/table/row_reader.h"
 #include "tools/rows/byte_stream.h"
 
 namespace coppice {
@@ -33,56 +30,7 @@ struct ReadOptions {
   /// What may be held at once after decompression: a whole file, or all of an .npz file's arrays.
   int64_t max_batch_bytes = (int64_t{2} << 30) - 1;
 
-  /// Is told of what may not be as the user meant. Any thread may call it.
-  std::function<void(const std::string&)> note = [](const std::string&) {};
-};
-
-struct RejectedRow {
-  int64_t line = 0;
-  std::string reason;
-  std::string text;
-};
-
-struct Batch {
-  NamedValues values;
-  /// Absent for a file of tensors, which has no rows of its own.
-  std::optional<int64_t> rows;
-  /// A vector for each of `ReadOptions::keep`.
-  std::vector<Tensor> kept;
-  std::vector<RejectedRow> rejected;
-};
-
-/// What a reader is asked for. A sparse or ragged column has no value in a row that leaves it out.
-struct InputColumn {
-  std::string name;
-  ValueType type;
-  /// If the file lacks it, that is worth a note but not an error. It must be sparse or ragged.
-  bool optional = false;
-  /// Though it is sparse or ragged, a row with no value is a bad row.
-  bool needs_value = false;
-};
-
-/// Reads one file in batches. Errors name the line and the column, but not the file.
-class RowReader {
- public:
-  /// Parses one batch. Several may run at once, but none may outlive the reader.
-  using Loader = std::function<Batch()>;
-
-  virtual ~RowReader() = default;
-
-  /// Whether the file has values under a name. It may be asked before `Start`.
-  virtual bool Has(const std::string& name) = 0;
-  /// The file's columns, each a vector of float32 or of strings as most of its first cells are.
-  /// `expected` names help to find a header. It may be asked before `Start`.
-  virtual std::vector<InputColumn> Describe(const std::vector<std::string>& expected) = 0;
-  /// For a file of tensors, all of them.
-  virtual const NamedValues* tensors() const { return nullptr; }
-
-  virtual void Start(std::vector<InputColumn> columns) = 0;
-  /// Null at the end. Even a file with no rows gives one batch.
-  virtual Loader Next() = 0;
-  /// As for `ByteStream`.
-  virtual double progress() const { return 1; }
+  Note note = [](const std::string&) {};
 };
 
 /// Opens CSV, TSV, JSON Lines, TFRecord, a JSON request or .npz. The extension decides which, or
@@ -93,22 +41,23 @@ std::unique_ptr<RowReader> OpenRows(const std::string& path, const ReadOptions& 
 std::unique_ptr<RowReader> OpenCsv(ByteStream stream, const ReadOptions& options);
 std::unique_ptr<RowReader> OpenJsonRows(ByteStream stream, const ReadOptions& options);
 std::unique_ptr<RowReader> OpenTfRecord(ByteStream stream, const ReadOptions& options);
-/// With `convert`, numbers take the type that is asked for, and other names are ignored.
-std::unique_ptr<RowReader> OpenTensors(NamedValues values, bool convert,
-                                       const ReadOptions& options);
+/// {"inputs": ...}, whose tensors are taken just as they are.
+std::unique_ptr<RowReader> OpenRequest(std::string_view text, const ReadOptions& options);
+/// {"instances": [...]}, the body of a request to TensorFlow Serving. Null if it is another object.
+std::unique_ptr<RowReader> OpenInstances(std::string_view text, const ReadOptions& options);
+
+/// A batch's text and cells stay in the second-level cache.
+inline constexpr size_t kChunkBytes = 384 << 10;
+
+/// The size of a batch's text. It is larger for a wide file, so that what each
+/// column costs in a batch is spread over enough rows.
+size_t ChunkBytesFor(size_t columns, size_t bytes_per_cell);
 
 /// Takes the next batch's bytes. `last_end` gives the end of the last whole row in a text, or 0.
-Chunk TakeRows(ByteStream& stream, const ReadOptions& options,
+Chunk TakeRows(ByteStream& stream, const ReadOptions& options, size_t chunk_bytes,
                FunctionRef<size_t(std::string_view)> last_end);
 
 /// Throws unless `text` is UTF-8.
 void CheckUtf8(std::string_view text, int64_t first_line);
-
-/// How many values one row has of a dense column.
-int64_t WidthOf(const ValueType& type);
-
-/// A column's value from its flat elements, and for a sparse or ragged one where each row ends.
-Value AssembleColumn(const ValueType& type, const Tensor& flat, int64_t rows,
-                     const std::vector<int64_t>& splits);
 
 }  // namespace coppice

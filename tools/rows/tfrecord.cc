@@ -1,15 +1,16 @@
 #include <cstring>
 
 #include "runtime/fail.h"
-#include "tools/rows/crc.h"
+#include "runtime/table/batches.h"
+#include "tools/rows/record_header.h"
 #include "tools/rows/rows.h"
+#include "tools/text/encodings.h"
 
 namespace coppice {
 namespace {
 
 // A record is its length, the checksum of that, its bytes, and their checksum.
-constexpr size_t kHeader = sizeof(uint64_t) + sizeof(uint32_t);
-constexpr size_t kFraming = kHeader + sizeof(uint32_t);
+constexpr size_t kFraming = kRecordHeaderBytes + sizeof(uint32_t);
 
 template <typename T>
 T ReadAt(std::string_view bytes, size_t offset) {
@@ -22,15 +23,20 @@ T ReadAt(std::string_view bytes, size_t offset) {
 size_t FindRecords(std::string_view bytes, int64_t first, std::vector<std::string_view>& records) {
   size_t end = 0;
   while (bytes.size() - end >= kFraming) {
-    Require(MaskedCrc32c(bytes.substr(end, sizeof(uint64_t))) ==
-                ReadAt<uint32_t>(bytes, end + sizeof(uint64_t)),
+    Require(StartsWithRecord(bytes.substr(end)),
             "record {} is damaged, or this is not a TFRecord file", first + records.size());
     const auto size = ReadAt<uint64_t>(bytes, end);
     if (size > bytes.size() - end - kFraming) break;
-    records.push_back(bytes.substr(end + kHeader, size));
+    records.push_back(bytes.substr(end + kRecordHeaderBytes, size));
     end += kFraming + size;
   }
   return end;
+}
+
+std::vector<RejectedRow> NumberRecords(int64_t first, std::span<const std::string_view> records) {
+  std::vector<RejectedRow> rows;
+  for (const std::string_view record : records) rows.push_back({first++, "", EncodeBase64(record)});
+  return rows;
 }
 
 class TfRecordReader : public RowReader {
@@ -38,10 +44,8 @@ class TfRecordReader : public RowReader {
   TfRecordReader(ByteStream stream, const ReadOptions& options)
       : stream_(std::move(stream)), options_(options) {}
 
-  bool Has(const std::string& /*name*/) override { return true; }
-
-  std::vector<InputColumn> Describe(const std::vector<std::string>& /*expected*/) override {
-    Fail(ErrorCode::kUnsupported, "a TFRecord file has no columns of its own");
+  Header ReadHeader(const std::vector<std::string>& /*expected*/) override {
+    return {.names = {""}, .types = {DType::kString}, .is_lone_value = true};
   }
 
   void Start(std::vector<InputColumn> columns) override {
@@ -60,7 +64,7 @@ class TfRecordReader : public RowReader {
       records.clear();
       return FindRecords(bytes, first, records);
     };
-    const Chunk chunk = TakeRows(stream_, options_, find);
+    const Chunk chunk = TakeRows(stream_, options_, kChunkBytes, find);
     const bool is_whole = find(chunk.bytes) == chunk.bytes.size();
     next_record_ += std::ssize(records);
     Require(is_whole, "record {} is cut short", next_record_);
@@ -72,10 +76,11 @@ class TfRecordReader : public RowReader {
         Require(MaskedCrc32c(records[i]) == checksum, "record {} is damaged", first + i);
       }
       const int64_t rows = std::ssize(records);
-      return Batch{{{column_.name, AssembleColumn(column_.type, Tensor::Of(records), rows, {})}},
-                   rows,
-                   {},
-                   {}};
+      Batch batch{{{column_.name, AssembleColumn(column_.type, Tensor::Of(records), rows, {})}},
+                  rows};
+      if (options_.reject_bad_rows)
+        batch.origins = [chunk, first, records] { return NumberRecords(first, records); };
+      return batch;
     };
   }
 
@@ -83,7 +88,7 @@ class TfRecordReader : public RowReader {
 
  private:
   ByteStream stream_;
-  const ReadOptions& options_;
+  ReadOptions options_;
   InputColumn column_;
   int64_t next_record_ = 1;
   bool started_ = false;

@@ -80,8 +80,34 @@ typedef struct coppice_setting {
   int64_t value;
 } coppice_setting;
 
+/* A way to call a graph. A variant repeats another signature with inputs of another form. */
+typedef struct coppice_signature {
+  const char* name;
+  const char* variant_of; /* Null unless it is a variant. */
+  const coppice_port* inputs;
+  size_t input_count;
+  const char* const* outputs;
+  size_t output_count;
+} coppice_signature;
+
+/* Only a categorical feature has labels. In a matrix of features, a label is its position here. */
+typedef struct coppice_feature {
+  const char* name;
+  const coppice_string* labels;
+  size_t label_count;
+} coppice_feature;
+
+/* An option of training, such as {"label", "species"} or {"learning_rate", "0.3"}. */
+typedef struct coppice_option {
+  const char* name;
+  const char* value;
+} coppice_option;
+
 typedef struct coppice_session coppice_session;
 typedef struct coppice_runner coppice_runner;
+
+/* The library's, such as "0.1.0". */
+const char* coppice_version(void);
 
 /* Loads a graph from a file or from bytes, neither of which is needed afterwards. */
 coppice_status coppice_session_load(const char* path, const coppice_setting* settings,
@@ -90,14 +116,29 @@ coppice_status coppice_session_load(const char* path, const coppice_setting* set
 coppice_status coppice_session_load_bytes(const void* bytes, size_t size,
                                           const coppice_setting* settings, size_t setting_count,
                                           coppice_session** session, coppice_error* error);
-/* Its runners go on working. */
+/* Writes its graph's file whole, or leaves `path` as it was. */
+coppice_status coppice_session_save(const coppice_session* session, const char* path,
+                                    coppice_error* error);
+/* Its runners and streams go on working. */
 void coppice_session_free(coppice_session* session);
 
 /* These last as long as the session. A key that the graph lacks gives null. */
 const char* coppice_session_fingerprint(const coppice_session* session);
 const char* coppice_session_metadata(const coppice_session* session, const char* key);
+const char* const* coppice_session_metadata_keys(const coppice_session* session, size_t* count);
+const coppice_signature* coppice_session_signatures(const coppice_session* session, size_t* count);
+/* A model's features in order, or for any other graph the inputs of its default signature. */
+const coppice_feature* coppice_session_features(const coppice_session* session, size_t* count);
+const coppice_string* coppice_session_class_labels(const coppice_session* session, size_t* count);
 
-/* A null `signature` is the default one, and no `outputs` means all of its own. */
+/* A runner for what `coppice run` gives: a model's `prediction` and `label`, without the costly
+ * outputs that explain them. A null `signature` is the default one. If `like` has the names and
+ * dtypes of the inputs at hand, the runner is of the variant that suits them. */
+coppice_status coppice_runner_create_predicting(const coppice_session* session,
+                                                const char* signature, const coppice_port* like,
+                                                size_t like_count, coppice_runner** runner,
+                                                coppice_error* error);
+/* A runner for the named outputs, or with none for all of the signature's. */
 coppice_status coppice_runner_create(const coppice_session* session, const char* signature,
                                      const char* const* outputs, size_t output_count,
                                      coppice_runner** runner, coppice_error* error);
@@ -114,6 +155,39 @@ coppice_status coppice_runner_run(coppice_runner* runner, const coppice_tensor* 
                                   const coppice_tensor** outputs, coppice_error* error);
 /* Any thread may call it to end the run that is under way. */
 void coppice_runner_cancel(coppice_runner* runner);
+
+/* Tables, through Arrow's C interfaces: the structures are in <coppice/arrow_abi.h>, or in a header
+ * of Arrow's own. Columns are matched and converted as a file's are. No `outputs` means what
+ * `coppice run` gives. A function that is given a stream takes it over, even if it fails. */
+struct ArrowArray;
+struct ArrowArrayStream;
+struct ArrowSchema;
+
+/* Makes `results` a stream with a row for each of `rows`. The first batch runs now, and each other
+ * when it is asked for. */
+coppice_status coppice_session_run_stream(const coppice_session* session, const char* signature,
+                                          const char* const* outputs, size_t output_count,
+                                          struct ArrowArrayStream* rows,
+                                          struct ArrowArrayStream* results, coppice_error* error);
+/* The same for one record batch, which it only borrows. The caller releases the results. */
+coppice_status coppice_session_run_batch(const coppice_session* session, const char* signature,
+                                         const char* const* outputs, size_t output_count,
+                                         const struct ArrowSchema* schema,
+                                         const struct ArrowArray* rows,
+                                         int64_t timeout_microseconds,
+                                         struct ArrowSchema* result_schema,
+                                         struct ArrowArray* results, coppice_error* error);
+
+/* Makes a new stream of the same rows for each pass of a fit, and returns 0 if it could. */
+typedef int (*coppice_open_stream)(void* context, struct ArrowArrayStream* rows);
+/* Makes a session of the graph with its analyzers replaced by what they learn. */
+coppice_status coppice_session_fit(const coppice_session* session, const char* signature,
+                                   coppice_open_stream open, void* context,
+                                   coppice_session** fitted, coppice_error* error);
+/* Trains boosted trees. The options are the flags of `coppice train`, with '_' for '-', and the
+ * settings. */
+coppice_status coppice_train(struct ArrowArrayStream* rows, const coppice_option* options,
+                             size_t option_count, coppice_session** trained, coppice_error* error);
 
 /* NOLINTEND(readability-identifier-naming) */
 #pragma GCC visibility pop

@@ -1,7 +1,7 @@
 """A small, fast runtime for tabular machine-learning graphs."""
 
 from coppice._builder import Builder, Output
-from coppice._data import Data, Ragged, Sparse
+from coppice._data import Data, Ragged, Results, Sparse
 from coppice._error import Error
 from coppice._fit import finish_pass, fit, fit_shard, merge_states
 from coppice._graph import Graph, compose, convert, load
@@ -15,6 +15,7 @@ __all__ = [
     "Graph",
     "Output",
     "Ragged",
+    "Results",
     "Session",
     "Sparse",
     "TrainedModel",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -80,21 +81,41 @@ def from_parts(layout: int, arrays: list[NDArray[Any]]) -> Value:
     return Ragged(arrays[0], arrays[1:]) if layout == _RAGGED else arrays[0]
 
 
-def to_table(data: Data | Sequence[Data], forms: Sequence[Sequence[str]] = ()) -> _core.Table:
-    """`forms` has the input names of a signature, and then those of each of its variants."""
-    table = _core.Table()
+def to_tables(data: Data | Sequence[Data]) -> _core.Tables:
+    tables = _core.Tables()
     for part in data if isinstance(data, Sequence) else [data]:
-        # A model whose features have no names takes a table's columns by position.
-        by_position = bool(forms) and all(list(form) == ["features"] for form in forms)
-        names = getattr(part, "column_names", getattr(part, "columns", ["features"]))
-        if isinstance(part, np.ndarray) or (by_position and "features" not in names):
-            if not forms or len(forms[0]) != 1:
-                raise Error("an array alone needs a graph with one input: pass a dict or a table")
-            table.add_arrays({forms[0][0]: _to_parts(part)})
+        if isinstance(part, np.ndarray):
+            tables.add_arrays(None, [_to_parts(part)], False)
         elif isinstance(part, Mapping):
-            table.add_arrays({name: _to_parts(value) for name, value in part.items()})
+            tables.add_arrays(list(part), [_to_parts(value) for value in part.values()], False)
+        elif hasattr(part, "iloc"):
+            _add_pandas(tables, part)
         elif hasattr(part, "__arrow_c_stream__"):
-            table.add_stream(part.__arrow_c_stream__())
+            tables.add_stream(part.__arrow_c_stream__(), [])
         else:
             raise TypeError(f"expected a dict, an array or a table, got {type(part).__name__}")
-    return table
+    return tables
+
+
+def _add_pandas(tables: _core.Tables, frame: Any) -> None:
+    if frame.ndim == 1:
+        tables.add_arrays(None, [_to_parts(frame)], False)
+    elif hasattr(frame, "__arrow_c_stream__") and find_spec("pyarrow"):
+        index = [str(name) for name in frame.index.names if name not in frame.columns]
+        tables.add_stream(frame.__arrow_c_stream__(), index)
+    else:  # pandas needs PyArrow to make a stream
+        columns = [_to_parts(column) for _, column in frame.items()]
+        tables.add_arrays([str(name) for name in frame.columns], columns, True)
+
+
+class Results:
+    """An Arrow stream, which `pyarrow.table`, Polars and DuckDB take. It is read once."""
+
+    def __init__(self, capsule: object) -> None:
+        self._capsule: object | None = capsule
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object:
+        capsule, self._capsule = self._capsule, None
+        if capsule is None:
+            raise Error("these results have been read already")
+        return capsule

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from coppice import _core
-from coppice._data import Data, Value, from_parts, to_table
+from coppice._data import Data, Results, Value, from_parts, to_tables
 from coppice._graph import Graph
 
 
@@ -15,6 +15,17 @@ class Session:
         self.graph = graph
         self._core = _core.Session(graph._core, settings)
 
+    def predict(
+        self, data: Data, signature: str = "", timeout: float | None = None
+    ) -> dict[str, Value]:
+        """Gives what `coppice run` does, without holding the GIL.
+
+        That is a model's `prediction` and `label`, without the costly outputs that explain them,
+        and any other graph's outputs. Columns are matched and converted as a file's are, and are
+        not copied if they have their input's type.
+        """
+        return self._run(data, signature, [], timeout)
+
     def run(
         self,
         data: Data,
@@ -22,12 +33,26 @@ class Session:
         outputs: Sequence[str] = (),
         timeout: float | None = None,
     ) -> dict[str, Value]:
-        """Computes the named outputs, or all of the signature's, without holding the GIL.
+        """The same for the named outputs, or for all of the signature's."""
+        names = _listed(outputs) or self.graph._core.output_names(signature)
+        return self._run(data, signature, names, timeout)
 
-        Each input takes the column of its name, and other columns are ignored. Numbers are
-        converted to the input's type, and are not copied if they have it already.
+    def stream(self, data: Data, signature: str = "", outputs: Sequence[str] = ()) -> Results:
+        """What `predict` gives, or the named outputs, as an Arrow stream.
+
+        A batch is read and run only when its results are asked for, so memory stays constant.
         """
-        table = to_table(data, self.graph._core.input_names(signature))
-        names = [outputs] if isinstance(outputs, str) else list(outputs)
-        results = self._core.run(table, signature, names, timeout)
+        return Results(self._core.stream(self._tables([data]), signature, _listed(outputs)))
+
+    def _run(
+        self, data: Data, signature: str, outputs: list[str], timeout: float | None
+    ) -> dict[str, Value]:
+        results = self._core.run(self._tables(data), signature, outputs, timeout)
         return {name: from_parts(*parts) for name, parts in results.items()}
+
+    def _tables(self, data: Data | Sequence[Data]) -> _core.Tables:
+        return to_tables(data)
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

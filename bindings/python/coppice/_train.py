@@ -3,8 +3,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from coppice import _core
-from coppice._data import Data, to_table
-from coppice._error import Error
+from coppice._data import Data, to_tables
 from coppice._graph import Graph
 
 _OBJECTIVES = [None, "binary", "multiclass", "regression"]
@@ -28,6 +27,7 @@ def train(
     objective: Literal["binary", "multiclass", "regression"] | None = None,
     weight: str = "",
     ignore: Sequence[str] = (),
+    categorical: Sequence[str] = (),
     trees: int = 100,
     depth: int = 6,
     learning_rate: float = 0.1,
@@ -41,19 +41,11 @@ def train(
     **settings: int,
 ) -> TrainedModel:
     """Trains boosted trees as `coppice train` does. Columns of strings are categories."""
-    table = to_table(data)
-    if unknown := set(ignore) - set(table.names()):
-        raise Error(f"there are no columns {sorted(unknown)} to ignore")
-    # pandas adds a column for an index that does not just count the rows.
-    index = getattr(getattr(data, "index", None), "names", [])
-    columns = [
-        name
-        for name in table.names()
-        if name not in [*ignore, *index] and not name.startswith("__index_level_")
-    ]
     options: dict[str, object] = {
         "label": label,
         "weight": weight,
+        "ignore": list(ignore),
+        "categorical": list(categorical),
         "objective": _OBJECTIVES.index(objective),
         "trees": trees,
         "depth": depth,
@@ -65,8 +57,8 @@ def train(
         "early_stopping": early_stopping,
         "seed": seed,
     }
-    held_out = None if validation is None else to_table(validation)
+    held_out = to_tables([] if validation is None else validation)
     graph, rounds, loss, validation_loss, importances = _core.train(
-        table, held_out, columns, options, settings
+        to_tables(data), held_out, options, settings
     )
     return TrainedModel(Graph(graph), rounds, loss, validation_loss, dict(importances))

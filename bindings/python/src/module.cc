@@ -1,16 +1,18 @@
 // The private module behind the Python package, which has the types and the documentation.
 
 #include <pybind11/functional.h>
-#include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "bindings/python/src/table.h"
+#include "bindings/python/src/tables.h"
 #include "coppice/compose.h"
 #include "coppice/train.h"
+#include "ops/trees/training/training_table.h"
 #include "runtime/fail.h"
-#include "runtime/run/session_state.h"
+#include "runtime/graph/op_def.h"
 #include "runtime/run/settings.h"
+#include "runtime/table/arrow/results.h"
+#include "runtime/table/tables.h"
 #include "tools/import/import.h"
 #include "tools/inspect/inspect.h"
 #include "tools/inspect/ops.h"
@@ -23,93 +25,40 @@ namespace py = pybind11;
 using WithoutGil = py::call_guard<py::gil_scoped_release>;
 using Settings = std::map<std::string, int64_t>;
 
-/// A value as its layout and its arrays, the stored values first.
-using Parts = std::pair<int, std::vector<py::array>>;
-
 SessionOptions OptionsFrom(const Settings& settings) {
   SessionOptions options;
   for (const auto& [name, value] : settings) ApplySetting(name, value, options);
   return options;
 }
 
-/// The array is C-contiguous, aligned and native. It holds numbers or `bytes`.
-Tensor TensorOf(const py::array& array) {
-  const Shape shape(std::vector<int64_t>(array.shape(), array.shape() + array.ndim()));
-  if (array.dtype().kind() == 'O') {
-    std::vector<std::string_view> strings;
-    for (PyObject* item : std::span(static_cast<PyObject* const*>(array.data()), array.size()))
-      strings.push_back(py::handle(item).cast<std::string_view>());
-    return Tensor::Of(strings, shape);
-  }
-  const auto name = array.dtype().attr("name").cast<std::string>();
-  const std::optional<DType> dtype = ParseDType(name);
-  if (!dtype) Fail(ErrorCode::kUnsupported, "arrays of the type {} are not supported", name);
-  return Tensor::Borrow(*dtype, shape, array.data());
+RunOptions WithTimeout(std::optional<double> seconds) {
+  constexpr double kLongest = 1e9;
+  if (!seconds) return {};
+  const std::chrono::microseconds wait(
+      static_cast<int64_t>(1e6 * std::min(kLongest, std::max(0.0, *seconds))));
+  return {.deadline = std::chrono::steady_clock::now() + wait};
 }
 
-py::array ArrayOf(const Tensor& tensor) {
-  const std::vector<int64_t> shape(tensor.shape().begin(), tensor.shape().end());
-  if (tensor.dtype() != DType::kString) {
-    const py::capsule owner(new Tensor(tensor),
-                            [](void* held) { delete static_cast<Tensor*>(held); });
-    return {py::dtype(std::string(ToString(tensor.dtype()))), shape, tensor.data(), owner};
-  }
-  py::array strings = py::module_::import("numpy").attr("empty")(shape, "object");
-  auto* next = static_cast<PyObject**>(strings.mutable_data());
-  for (const std::string_view text : tensor.values<std::string_view>()) {
-    const char* bytes = text.data();
-    PyObject* decoded = PyUnicode_DecodeUTF8(bytes, std::ssize(text), "surrogateescape");
-    if (decoded == nullptr) throw py::error_already_set();
-    Py_XDECREF(std::exchange(*next++, decoded));
-  }
-  return strings;
-}
-
-/// The table borrows the arrays, which the binding keeps alive.
-void AddArrays(BatchedTable& table, const std::map<std::string, Parts>& columns) {
-  LazyBatch batch;
-  for (const auto& [name, parts] : columns) {
-    Value value = TensorOf(parts.second.at(0));
-    value.layout = static_cast<Layout>(parts.first);
-    for (const py::array& part : std::span(parts.second).subspan(1))
-      value.structure.push_back(TensorOf(part));
-    batch[name] = [value] { return value; };
-  }
-  table.Append({batch});
-}
-
-void AddStream(BatchedTable& table, const py::capsule& capsule) {
-  void* stream = PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream");
-  if (stream == nullptr) throw py::error_already_set();
-  const py::gil_scoped_release released;
-  table.Append(ReadArrowStream(stream));
-}
-
-py::dict Run(const Session& session, const BatchedTable& table, const std::string& signature,
+py::dict Run(const Session& session, const Tables& tables, const std::string& signature,
              const std::vector<std::string>& outputs, std::optional<double> timeout) {
-  NamedValues results;
-  std::shared_ptr<const Entry> entry;
+  std::vector<std::pair<std::string, Value>> results;
   {
     const py::gil_scoped_release released;
-    RunOptions options;
-    constexpr double kLongest = 1e9;
-    if (timeout)
-      options.deadline = std::chrono::steady_clock::now() +
-                         std::chrono::microseconds(static_cast<int64_t>(
-                             1e6 * std::min(kLongest, std::max(0.0, *timeout))));
-    const Signature& chosen =
-        table.ChooseSignature(session.graph(), session.graph().FindSignature(signature));
-    entry = StateOf(session)->FindEntry(chosen, outputs);
-    results = session.Run(chosen.name, table.Whole(entry->inputs), outputs, options);
+    results = RunTables(session, signature, tables.parts, outputs, WithTimeout(timeout));
   }
   py::dict named;
-  for (const std::string& name : entry->output_names) {
-    const Value& value = results.at(name);
-    Parts parts(static_cast<int>(value.layout), {ArrayOf(value.tensor)});
-    for (const Tensor& part : value.structure) parts.second.push_back(ArrayOf(part));
-    named[py::str(name)] = parts;
-  }
+  for (const auto& [name, value] : results) named[py::str(name)] = PartsOf(value);
   return named;
+}
+
+py::capsule Stream(const Session& session, const Tables& tables, const std::string& signature,
+                   const std::vector<std::string>& outputs) {
+  auto results = std::make_unique<ArrowArrayStream>();
+  {
+    const py::gil_scoped_release released;
+    StreamResults(session, tables.parts.at(0), results.get(), {signature, outputs});
+  }
+  return CapsuleOf(std::move(results));
 }
 
 py::bytes BytesFrom(const std::function<std::string()>& make) {
@@ -141,16 +90,12 @@ void DefineGraph(py::module_& module) {
       .def(
           "compose", [](const Graph& first, const Graph& second) { return Compose(first, second); },
           WithoutGil())
-      .def("input_names",
-           [](const Graph& graph, const std::string& name) {
-             const Signature& signature = graph.FindSignature(name);
-             std::vector<std::vector<std::string>> forms;
-             for (const Signature& form : graph.signatures) {
-               if (&form != &signature && form.variant_of != signature.name) continue;
-               forms.emplace_back();
-               for (const SignatureInput& input : form.inputs) forms.back().push_back(input.name);
-             }
-             return forms;
+      .def("output_names",
+           [](const Graph& graph, const std::string& signature) {
+             std::vector<std::string> names;
+             for (const SignatureOutput& output : graph.FindSignature(signature).outputs)
+               names.push_back(output.name);
+             return names;
            })
       .def_readonly("metadata", &Graph::metadata);
   module.def("load", [](const std::string& path) { return Load(path); }, WithoutGil());
@@ -175,15 +120,23 @@ void DefineGraph(py::module_& module) {
 
 void DefineFit(py::module_& module) {
   using States = std::vector<std::string>;
+  using Open = std::function<Tables()>;
+  const auto dataset = [](const Graph& graph, const Open& open, const SessionOptions& options) {
+    return DatasetOfTables(Session(graph, options), "", [open] { return open().parts; });
+  };
   module.def(
       "fit",
-      [](const Graph& graph, BatchedTable& table, const Settings& settings) {
-        return Fit(graph, table, {.session = OptionsFrom(settings)});
+      [dataset](const Graph& graph, const Open& open, const Settings& settings) {
+        const FitOptions options{.session = OptionsFrom(settings)};
+        return Fit(graph, *dataset(graph, open, options.session), options);
       },
       WithoutGil());
-  module.def("fit_shard", [](const Graph& graph, BatchedTable& table, const Settings& settings) {
-    return BytesFrom([&] { return FitShard(graph, table, {.session = OptionsFrom(settings)}); });
-  });
+  module.def(
+      "fit_shard", [dataset](const Graph& graph, const Open& open, const Settings& settings) {
+        const FitOptions options{.session = OptionsFrom(settings)};
+        return BytesFrom(
+            [&] { return FitShard(graph, *dataset(graph, open, options.session), options); });
+      });
   module.def("merge_states", [](const Graph& graph, const States& states) {
     return BytesFrom([&] { return MergeStates(graph, states); });
   });
@@ -194,8 +147,7 @@ void DefineFit(py::module_& module) {
 }
 
 void DefineTrain(py::module_& module) {
-  module.def("train", [](const BatchedTable& table, const BatchedTable* validation,
-                         const std::vector<std::string>& columns, const py::dict& given,
+  module.def("train", [](const Tables& tables, const Tables& validation, const py::dict& given,
                          const Settings& settings) {
     TrainOptions options{.label = given["label"].cast<std::string>(),
                          .weight = given["weight"].cast<std::string>(),
@@ -210,9 +162,10 @@ void DefineTrain(py::module_& module) {
                          .early_stopping = given["early_stopping"].cast<int>(),
                          .seed = given["seed"].cast<uint64_t>(),
                          .session = OptionsFrom(settings)};
+    const ColumnRoles roles = {given["categorical"].cast<std::vector<std::string>>(),
+                               given["ignore"].cast<std::vector<std::string>>()};
     const py::gil_scoped_release released;
-    if (validation != nullptr) options.validation = validation->Whole(columns);
-    TrainedModel model = Train(table.Whole(columns), options);
+    TrainedModel model = TrainOnTables(tables.parts, validation.parts, std::move(options), roles);
     std::vector<std::pair<std::string, double>> importances;
     importances.reserve(model.importances.size());
     for (const Importance& each : model.importances)
@@ -239,17 +192,14 @@ void TranslateError(std::exception_ptr thrown) {
 void Define(py::module_& module) {
   py::register_local_exception_translator(TranslateError);
   DefineGraph(module);
-  py::class_<BatchedTable>(module, "Table")
-      .def(py::init())
-      .def("add_arrays", AddArrays, py::keep_alive<1, 2>())
-      .def("add_stream", AddStream)
-      .def("names", &BatchedTable::names);
+  DefineTables(module);
   py::class_<Session>(module, "Session")
       .def(py::init([](const Graph& graph, const Settings& settings) {
         const py::gil_scoped_release released;
         return Session(graph, OptionsFrom(settings));
       }))
-      .def("run", Run);
+      .def("run", Run)
+      .def("stream", Stream);
   DefineFit(module);
   DefineTrain(module);
 }

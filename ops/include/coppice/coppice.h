@@ -2,6 +2,7 @@
 
 // All of Coppice. A file that only loads and runs graphs compiles faster with <coppice/session.h>.
 
+#include "coppice/arrow.h"
 #include "coppice/compose.h"
 #include "coppice/error.h"
 #include "coppice/families.h"

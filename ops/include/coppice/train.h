@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/session.h"
+#include "coppice/arrow.h"
 
 namespace coppice {
 
@@ -88,5 +88,16 @@ struct TrainedModel {
 /// missing one. Strings are categories, of which the 255 commonest count and the rest are taken as
 /// missing, as is the empty string. The model is the same for any number of threads.
 COPPICE_API TrainedModel Train(const NamedValues& table, const TrainOptions& options);
+
+/// What to make of a table's columns, where their types do not say.
+struct ColumnRoles {
+  /// Numbers that are codes of categories.
+  std::vector<std::string> categorical = {};
+  std::vector<std::string> ignore = {};
+};
+
+/// The same on an Arrow stream, which it takes over.
+COPPICE_API TrainedModel TrainOnStream(ArrowArrayStream* rows, const TrainOptions& options,
+                                       const ColumnRoles& roles = {});
 
 }  // namespace coppice

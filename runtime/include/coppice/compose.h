@@ -19,4 +19,13 @@ COPPICE_API Graph Compose(const Graph& first, const Graph& second,
 /// The names of a classifier's classes, in the order of its outputs, if the graph has them.
 COPPICE_API std::vector<std::string> ClassLabels(const Graph& graph);
 
+struct FeatureInfo {
+  std::string name;
+  /// For a categorical feature, its labels. In a matrix of features, a label is its position here.
+  std::vector<std::string> labels = {};
+};
+
+/// A model's features in order, or for any other graph the inputs of its default signature.
+COPPICE_API std::vector<FeatureInfo> FeaturesOf(const Graph& graph);
+
 }  // namespace coppice

@@ -53,6 +53,12 @@ class COPPICE_API Session {
  public:
   explicit Session(Graph graph, SessionOptions options = {}, const Registry& registry = AllOps());
 
+  /// Gives what `coppice run` does: a model's `prediction` and `label`, without the costly outputs
+  /// that explain them, and any other graph's outputs. The columns are matched and converted as a
+  /// file's are, and others are ignored.
+  NamedValues Predict(const NamedValues& columns, std::string_view signature = {},
+                      const RunOptions& options = {}) const;
+
   /// Computes all of a signature's outputs, which own their elements. The empty name is the
   /// default signature. If the inputs suit one of its variants, that one runs.
   NamedValues Run(std::string_view signature, const NamedValues& inputs,
@@ -77,6 +83,10 @@ class COPPICE_API Runner {
   /// `outputs` are named as for `Session::Run`; none means all of the signature's.
   explicit Runner(const Session& session, std::string_view signature = {},
                   const std::vector<std::string>& outputs = {});
+  /// A runner for the outputs that `Session::Predict` gives. It is of the variant that suits inputs
+  /// with the names and types of those in `like`.
+  static Runner Predicting(const Session& session, std::string_view signature = {},
+                           const NamedValues& like = {});
   Runner(Runner&& other) noexcept;
   Runner& operator=(Runner&& other) noexcept;
   ~Runner();

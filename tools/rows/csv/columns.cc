@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "runtime/table/batches.h"
 #include "runtime/values/memory.h"
 
 namespace coppice {
@@ -56,6 +57,21 @@ template <typename T>
   return parsed.ec == std::errc() && parsed.ptr == end;
 }
 
+/// The rows of a wide file lie too far apart for the processor to foresee them. So every few
+/// columns this asks for each row's next marks and text.
+void PrefetchAhead(const CellGrid& grid, size_t place) {
+  constexpr size_t kWide = 256;
+  constexpr size_t kEvery = 8;
+  constexpr size_t kMarksAhead = 32;
+  constexpr size_t kCellsAhead = 15;
+  if (grid.stride < kWide || place % kEvery != 0 || place + kMarksAhead >= grid.stride) return;
+  const uint32_t* bounds = &grid.marks[0] + place;
+  for (int64_t row = 0; row < grid.rows; ++row, bounds += grid.stride) {
+    __builtin_prefetch(bounds + kMarksAhead);
+    __builtin_prefetch(grid.text.bytes.data() + bounds[kCellsAhead]);
+  }
+}
+
 /// `fast` stores a cell in its usual form, or leaves it to the general parser.
 template <typename T, typename Fast>
 void Fill(const CellGrid& grid, std::span<const size_t> places, const CellFormat& format,
@@ -65,6 +81,7 @@ void Fill(const CellGrid& grid, std::span<const size_t> places, const CellFormat
   const size_t stride = grid.stride;
   const char* const text = grid.text.bytes.data();
   for (size_t k = 0; k < width; ++k) {
+    PrefetchAhead(grid, places[k]);
     const uint32_t* bounds = &grid.marks[0] + places[k];
     for (int64_t row = 0, rows = grid.rows; row < rows; ++row, bounds += stride) {
       const std::string_view cell(text + (bounds[0] + 1), bounds[1] - bounds[0] - 1);
@@ -76,13 +93,14 @@ void Fill(const CellGrid& grid, std::span<const size_t> places, const CellFormat
   }
 }
 
-/// Uninitialized elements that keep the grid's text alive.
+/// Uninitialized elements. Strings keep the grid's text alive.
 Tensor AllocateBeside(const CellGrid& grid, DType dtype, int64_t size) {
-  const auto owners =
-      std::make_shared<std::pair<std::shared_ptr<std::byte>, std::shared_ptr<const void>>>(
-          AllocateShared(CheckedBytes(size, SizeOf(dtype))),
-          dtype == DType::kString ? grid.text.owner : nullptr);
-  return Tensor::Borrow(dtype, {size}, owners->first.get(), owners);
+  std::shared_ptr<std::byte> elements = AllocateShared(CheckedBytes(size, SizeOf(dtype)));
+  const std::byte* const data = elements.get();
+  if (dtype != DType::kString) return Tensor::Borrow(dtype, {size}, data, std::move(elements));
+  using Owners = std::pair<std::shared_ptr<std::byte>, std::shared_ptr<const void>>;
+  return Tensor::Borrow(dtype, {size}, data,
+                        std::make_shared<Owners>(std::move(elements), grid.text.owner));
 }
 
 Value ParseWithGaps(const CellGrid& grid, const InputColumn& column, std::span<const size_t> places,

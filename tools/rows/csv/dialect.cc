@@ -1,14 +1,12 @@
 #include "tools/rows/csv/dialect.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <map>
-#include <set>
 #include <tuple>
+#include <unordered_set>
 
 #include "runtime/fail.h"
+#include "runtime/table/name_index.h"
 #include "runtime/values/text.h"
 #include "tools/rows/csv/tokenizer.h"
 
@@ -19,20 +17,6 @@ constexpr std::string_view kSeparators = ",;\t|";
 /// For a file of one column, whose cells may hold any of the separators.
 constexpr char kNoSeparator = '\0';
 constexpr size_t kLinesSearched = 50;
-
-std::string LooseName(std::string_view name) {
-  name = TrimSpace(name);
-  uint8_t* folded = nullptr;
-  const auto size =
-      utf8proc_map(reinterpret_cast<const uint8_t*>(name.data()), std::ssize(name), &folded,
-                   static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE |
-                                                  UTF8PROC_COMPAT));  // NOLINT(*EnumCastOutOfRange)
-  std::string loose = size < 0 ? std::string(name) : std::string(folded, folded + size);
-  std::free(folded);
-  std::ranges::replace_if(
-      loose, [](char each) { return each == ' ' || each == '-' || each == '\n'; }, '_');
-  return loose;
-}
 
 struct Line {
   std::vector<std::string> cells;
@@ -94,6 +78,42 @@ bool CountsFromZero(const Line& line) {
   return line.cells.size() > 2;
 }
 
+/// R's write.table separates by spaces unless it is told otherwise, and quotes every name.
+std::string CandidateSeparators(std::string_view start, const ReadOptions& options) {
+  if (options.separator != 0) return {options.separator};
+  const std::string_view first_line = start.substr(0, start.find_first_of("\r\n"));
+  const bool is_like_r = first_line.starts_with('"') && first_line.ends_with('"') &&
+                         (first_line.find(R"(" ")") != std::string_view::npos ||
+                          start.find("\n\"1\" ") != std::string_view::npos);
+  return std::string(kSeparators) + (is_like_r ? " " : "");
+}
+
+/// Whether each row starts with a name of its own, for which the header has no cell, as R writes
+/// it. Rows that are long because of a stray separator or a decimal comma must not pass for that.
+bool HasRowNames(std::string_view text, const Line& header, char separator, bool must_be_quoted) {
+  const size_t width = header.cells.size() + 1;
+  std::unordered_set<std::string> names;
+  size_t other_rows = 0;
+  bool fills_last = false;
+  bool all_quoted = true;
+  bool has_points = false;
+  for (RecordScanner record(text.substr(header.end), separator); record.Next();) {
+    if (record.size() == 0) continue;
+    if (record.size() + 1 == width) return false;
+    if (record.size() != width) {
+      ++other_rows;
+      continue;
+    }
+    if (record[0].empty() || !names.emplace(record[0]).second) return false;
+    fills_last = fills_last || !TrimSpace(record[width - 1]).empty();
+    all_quoted = all_quoted && record.raw().starts_with('"');
+    for (size_t i = 1; i < width && !has_points; ++i)
+      has_points = UseOfMark(record[i], '.') != MarkUse::kNone;
+  }
+  return fills_last && names.size() > other_rows &&
+         (all_quoted || (!must_be_quoted && (separator != ',' || has_points)));
+}
+
 }  // namespace
 
 Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std::string>& wanted,
@@ -101,8 +121,8 @@ Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std
   const char separator = options.separator;
   const CellFormat format{.missing = options.missing};
   const auto is_data = [&](const Line& line) { return IsMostlyNumbers(line, format); };
-  std::set<std::string> names;
-  for (const std::string& name : wanted) names.insert(LooseName(name));
+  std::unordered_set<std::string> names;
+  for (const std::string& name : wanted) names.insert(NameKey(name, Likeness::kLoose));
   if (!is_whole) start = start.substr(0, start.find_last_of("\r\n") + 1);
 
   // The best line has most names, and then the separator that gives most lines one width.
@@ -110,32 +130,38 @@ Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std
   std::optional<Score> best;
   Line header;
   Dialect dialect;
-  for (const char candidate : separator != 0 ? std::string_view(&separator, 1) : kSeparators) {
+  for (const char candidate : CandidateSeparators(start, options)) {
     const std::vector<Line> lines = FirstLines(start, candidate);
     const auto [width, agreeing] = UsualWidth(lines);
     for (const Line& line : lines) {
-      std::set<std::string> found;
+      std::unordered_set<std::string> found;
       for (const std::string& cell : line.cells) {
-        if (std::string loose = LooseName(cell); names.contains(loose))
+        if (std::string loose = NameKey(cell, Likeness::kLoose); names.contains(loose))
           found.insert(std::move(loose));
       }
-      const bool is_full =
-          line.cells.size() == width && (2 * line.Filled() > width || is_data(line));
+      const bool is_above_row_names = &line == lines.data() && line.cells.size() + 1 == width &&
+                                      !is_data(line) && HasRowNames(start, line, candidate, true);
+      const bool is_full = is_above_row_names || (line.cells.size() == width &&
+                                                  (2 * line.Filled() > width || is_data(line)));
       // A comma that splits as evenly as another separator is a decimal comma.
       const Score score(found.size(), is_full && width > 1, agreeing, candidate != ',',
                         is_full ? 1 : 0);
       if (best && score <= *best) continue;
       best = score;
       header = line;
-      dialect.separator = line.cells.size() > 1 || separator != 0 ? candidate : kNoSeparator;
+      dialect.separator =
+          line.cells.size() > 1 || is_above_row_names || separator != 0 ? candidate : kNoSeparator;
     }
   }
   Require(best.has_value(), "the file is empty");
-  dialect.has_header = std::get<0>(*best) > 0 || !is_data(header) || CountsFromZero(header);
+  dialect.has_wanted_names = std::get<0>(*best) > 0;
+  dialect.has_header = dialect.has_wanted_names || !is_data(header) || CountsFromZero(header);
   dialect.is_spaced =
       HasSpaceAfterEach(start.substr(header.start, header.end - header.start), dialect.separator);
   dialect.header =
       dialect.has_header ? header.cells : std::vector<std::string>(header.cells.size());
+  if (dialect.has_header && HasRowNames(start, header, dialect.separator, false))
+    dialect.header.emplace(dialect.header.begin());
   if (!dialect.has_header) {
     // A first row of the wrong width is to be reported, not passed over as a title.
     const std::vector<Line> lines = FirstLines(start, dialect.separator);
@@ -147,23 +173,8 @@ Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std
   return dialect;
 }
 
-std::optional<size_t> FindColumn(std::span<const std::string> header, std::string_view name) {
-  std::vector<size_t> matches;
-  for (size_t i = 0; i < header.size(); ++i) {
-    if (header[i] == name) matches.push_back(i);
-  }
-  const bool is_exact = !matches.empty();
-  const std::string loose = is_exact ? "" : LooseName(name);
-  for (size_t i = 0; !is_exact && i < header.size(); ++i) {
-    if (LooseName(header[i]) == loose) matches.push_back(i);
-  }
-  if (matches.size() > 1)
-    Fail("columns {} and {} both match the name {}", matches[0] + 1, matches[1] + 1, Quote(name));
-  return matches.empty() ? std::nullopt : std::optional(matches[0]);
-}
-
-std::vector<InputColumn> GuessColumns(std::string_view rows, const Dialect& dialect,
-                                      const ReadOptions& options) {
+std::vector<DType> GuessColumnTypes(std::string_view rows, const Dialect& dialect,
+                                    const ReadOptions& options) {
   const CellFormat format{.missing = options.missing};
   std::vector<int64_t> lead_of_numbers(dialect.header.size());
   for (RecordScanner record(rows, dialect.separator); record.Next();) {
@@ -172,12 +183,10 @@ std::vector<InputColumn> GuessColumns(std::string_view rows, const Dialect& dial
         lead_of_numbers[i] += LooksLikeNumber(record[i]) ? 1 : -1;
     }
   }
-  std::vector<InputColumn> columns(dialect.header.size());
-  for (size_t i = 0; i < columns.size(); ++i) {
-    columns[i] = {dialect.header[i],
-                  {lead_of_numbers[i] >= 0 ? DType::kFloat32 : DType::kString, {Shape::kUnknown}}};
-  }
-  return columns;
+  std::vector<DType> types(lead_of_numbers.size());
+  std::ranges::transform(lead_of_numbers, types.begin(),
+                         [](int64_t lead) { return lead >= 0 ? DType::kFloat64 : DType::kString; });
+  return types;
 }
 
 CellFormat FindCellFormat(std::string_view rows, const Dialect& dialect,

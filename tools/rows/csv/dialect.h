@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,9 +12,11 @@ namespace coppice {
 /// How a CSV file is laid out. All guessing about a file is done here, from its start.
 struct Dialect {
   char separator = ',';
-  /// Empty strings if the file has no header.
+  /// Empty strings if the file has no header, and an empty one for a column of row names.
   std::vector<std::string> header;
   bool has_header = true;
+  /// The header was found by the names in it.
+  bool has_wanted_names = false;
   /// The header has a space after each separator, so spaces are no part of any cell.
   bool is_spaced = false;
   /// Where the rows start, after any title and the header.
@@ -29,14 +29,10 @@ struct Dialect {
 Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std::string>& wanted,
                     const ReadOptions& options);
 
-/// The position of a name. Letter case, outer spaces and the kind of gap between words matter only
-/// if several would match, and it is an error if that does not settle it.
-std::optional<size_t> FindColumn(std::span<const std::string> header, std::string_view name);
-
-/// The header's columns, as numbers if most of their first cells are. A stray word among numbers is
-/// then an error, and does not silently make them categories.
-std::vector<InputColumn> GuessColumns(std::string_view rows, const Dialect& dialect,
-                                      const ReadOptions& options);
+/// For each column kFloat64 if most of its first cells are numbers, and otherwise kString. A stray
+/// word among numbers is then an error, and does not silently make them categories.
+std::vector<DType> GuessColumnTypes(std::string_view rows, const Dialect& dialect,
+                                    const ReadOptions& options);
 
 /// Works out the decimal mark from the given columns of the first rows.
 CellFormat FindCellFormat(std::string_view rows, const Dialect& dialect,

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
-#include <numeric>
 
 #include "runtime/fail.h"
+#include "runtime/table/placement.h"
 #include "runtime/values/text.h"
 #include "tools/rows/csv/columns.h"
 #include "tools/rows/csv/dialect.h"
@@ -20,13 +20,17 @@ class CsvReader : public RowReader {
   CsvReader(ByteStream stream, const ReadOptions& options)
       : stream_(std::move(stream)), options_(options) {}
 
-  std::vector<InputColumn> Describe(const std::vector<std::string>& expected) override {
-    const Dialect dialect = Inspect(expected);
-    return GuessColumns(stream_.Peek(0).substr(dialect.first_byte), dialect, options_);
+  Header ReadHeader(const std::vector<std::string>& expected) override {
+    if (!dialect_.has_wanted_names) dialect_ = Inspect(expected);
+    Header header{.names = dialect_.header, .is_ordered = true, .holds_lists = false};
+    // R and pandas give the column of the rows' names no name of its own.
+    if (header.names[0].empty() && std::ranges::count(header.names, "") < std::ssize(header.names))
+      header.row_labels = {0};
+    return header;
   }
 
-  bool Has(const std::string& name) override {
-    return FindColumn(Inspect({name}).header, name).has_value();
+  std::vector<DType> GuessTypes(const Header& /*header*/) override {
+    return GuessColumnTypes(stream_.Peek(0).substr(dialect_.first_byte), dialect_, options_);
   }
 
   void Start(std::vector<InputColumn> columns) override {
@@ -34,17 +38,14 @@ class CsvReader : public RowReader {
     std::vector<std::string> names = options_.keep;
     for (const InputColumn& column : columns_)
       names.insert(names.end(), {column.name, column.name + "_0"});
-    dialect_ = Inspect(names);
-    named_columns_ = dialect_.header.size();
-    while (dialect_.has_header && named_columns_ > 1 && dialect_.header[named_columns_ - 1].empty())
-      --named_columns_;
-    for (const std::string& name : options_.keep)
-      kept_.push_back(Locate({name, {DType::kString}}).at(0));
+    const Header header = ReadHeader(names);
+    named_columns_ = NamedWidth(header.names);
+    placement_ = At(fmt::format("line {}", std::max<int64_t>(1, dialect_.first_line - 1)),
+                    [&] { return PlaceColumns(header, columns_, options_.keep, options_.note); });
     std::vector<size_t> numeric;
-    for (const InputColumn& column : columns_) {
-      places_.push_back(Locate(column));
-      if (IsNumeric(column.type.dtype))
-        numeric.insert(numeric.end(), places_.back().begin(), places_.back().end());
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      if (IsNumeric(columns_[i].type.dtype))
+        std::ranges::copy(placement_.inputs[i], std::back_inserter(numeric));
     }
     stream_.Take(dialect_.first_byte);
     next_line_ = dialect_.first_line;
@@ -61,9 +62,10 @@ class CsvReader : public RowReader {
 
   Loader Next() override {
     const Chunk chunk = At(fmt::format("line {}", next_line_), [&] {
-      return TakeRows(stream_, options_, [&](std::string_view text) {
-        return EndOfLastRecord(text, dialect_.separator);
-      });
+      constexpr size_t kUsualCellBytes = 8;
+      return TakeRows(
+          stream_, options_, ChunkBytesFor(columns_.size(), kUsualCellBytes),
+          [&](std::string_view text) { return EndOfLastRecord(text, dialect_.separator); });
     });
     if (std::exchange(started_, true) && chunk.bytes.empty()) return nullptr;
     const int64_t lines = CountLineEnds(chunk.bytes);
@@ -87,43 +89,6 @@ class CsvReader : public RowReader {
     const std::string_view start = stream_.Peek(size);
     CheckUtf8(stream_.exhausted() ? start : start.substr(0, start.find_last_of("\r\n")), 1);
     return FindDialect(start, stream_.exhausted(), names, options_);
-  }
-
-  /// A column's cells: the one of its name, or NAME_0 onwards, or all of them for a lone matrix.
-  std::vector<size_t> Locate(const InputColumn& column) const {
-    const std::vector<std::string>& header = dialect_.header;
-    const int64_t width = column.type.layout == Layout::kDense ? WidthOf(column.type) : -1;
-    if (const auto place = FindColumn(header, column.name); place && width <= 1) return {*place};
-    std::vector<size_t> places;
-    while (const auto place = FindColumn(header, fmt::format("{}_{}", column.name, places.size())))
-      places.push_back(*place);
-    if (!places.empty() && (width < 0 || std::ssize(places) == width)) return places;
-    if (columns_.size() == 1 && &column == columns_.data() && (width > 1 || !dialect_.has_header))
-      return AllButKept(column, width);
-    if (column.optional) {
-      options_.note(fmt::format("there is no column {}, so that feature is left out of every row",
-                                Quote(column.name)));
-      return {};
-    }
-    if (!dialect_.has_header)
-      Fail("there is no column {}: the file has no header", Quote(column.name));
-    if (width > 1)
-      Fail("the input {} needs {} columns, from {}_0 on; the file has {}", Quote(column.name),
-           width, column.name, QuoteNames(header));
-    Fail("line {}: there is no column {}; the header has {}", dialect_.first_line - 1,
-         Quote(column.name), QuoteNames(header));
-  }
-
-  std::vector<size_t> AllButKept(const InputColumn& column, int64_t width) const {
-    std::vector<size_t> places(named_columns_);
-    std::iota(places.begin(), places.end(), 0);
-    if (std::ssize(places) != width)
-      std::erase_if(places, [&](size_t place) { return std::ranges::count(kept_, place) > 0; });
-    Require(width < 0 || std::ssize(places) == width,
-            "the input {} takes {} columns by position, but the file has {}; name the others with "
-            "--keep",
-            Quote(column.name), width, places.size());
-    return places;
   }
 
   /// The general tokenizer, which leaves out empty lines and those with problems, and adds to
@@ -178,6 +143,10 @@ class CsvReader : public RowReader {
             fmt::format(", column {}: {}", name.empty() ? std::to_string(place + 1) : Quote(name),
                         ExplainBadCell(grid.cell(row, place), format_, dtype));
       });
+      if (options_.reject_bad_rows)
+        batch.origins = [this, chunk, first_line, lines] {
+          return Origins(chunk, first_line, lines);
+        };
       if (problems.empty()) return batch;
       if (!options_.reject_bad_rows)
         Fail("line {}{}", problems.begin()->first, problems.begin()->second);
@@ -192,15 +161,26 @@ class CsvReader : public RowReader {
     }
   }
 
+  /// The records on those lines, or with none listed all of them.
+  std::vector<RejectedRow> Origins(const Chunk& chunk, int64_t first_line,
+                                   const std::vector<int64_t>& lines) const {
+    std::vector<RejectedRow> rows;
+    for (RecordScanner record(chunk.bytes, dialect_.separator, first_line); record.Next();) {
+      if (lines.empty() || std::ranges::binary_search(lines, record.line()))
+        rows.push_back({record.line(), "", std::string(record.raw())});
+    }
+    return rows;
+  }
+
   Batch ParseGrid(const CellGrid& grid, FunctionRef<void(int64_t, size_t, DType)> bad) const {
-    Batch batch{{}, grid.rows, {}, {}};
+    Batch batch{.rows = grid.rows};
     for (size_t i = 0; i < columns_.size(); ++i) {
       const ValueType& type = columns_[i].type;
       batch.values[columns_[i].name] =
-          ParseColumn(grid, columns_[i], places_[i], format_,
+          ParseColumn(grid, columns_[i], placement_.inputs[i], format_,
                       [&](int64_t row, size_t place) { bad(row, place, type.dtype); });
     }
-    for (const size_t& place : kept_)
+    for (const size_t& place : placement_.kept)
       batch.kept.push_back(ParseColumn(grid, {"", {DType::kString}}, {&place, 1},
                                        {.trims_text = dialect_.is_spaced}, [](int64_t, size_t) {})
                                .tensor);
@@ -208,12 +188,11 @@ class CsvReader : public RowReader {
   }
 
   ByteStream stream_;
-  const ReadOptions& options_;
+  ReadOptions options_;
   Dialect dialect_;
   CellFormat format_;
   std::vector<InputColumn> columns_;
-  std::vector<std::vector<size_t>> places_;
-  std::vector<size_t> kept_;
+  Placement placement_;
   /// A row may stop short of unnamed columns at the end.
   size_t named_columns_ = 0;
   bool scores_empty_rows_ = false;

@@ -43,8 +43,8 @@ bool RecordScanner::Next() {
   const size_t start = position_;
   for (bool more = !IsLineEnd(text_[position_]); more;) {
     // Some writers put a space after each separator, even before a quote.
-    const size_t first = text_.find_first_not_of(' ', position_);
-    if (first != std::string_view::npos && text_[first] == '"' && separator_ != ' ') {
+    const size_t first = separator_ == ' ' ? position_ : text_.find_first_not_of(' ', position_);
+    if (first < text_.size() && text_[first] == '"') {
       position_ = first;
       ReadQuoted();
     } else {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "coppice/session.h"
-#include "tools/rows/rows.h"
+#include "runtime/table/row_reader.h"
 
 namespace coppice {
 

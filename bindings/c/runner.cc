@@ -1,62 +1,20 @@
-#include "coppice.h"
-
 #include <algorithm>
 
-#include "coppice/session.h"
-#include "runtime/fail.h"
-#include "runtime/run/settings.h"
+#include "bindings/c/calls.h"
+#include "bindings/c/session.h"
 
 namespace coppice {
 namespace {
 
-static_assert(COPPICE_STRING == static_cast<int>(DType::kString));
-static_assert(COPPICE_RAGGED == static_cast<int>(Layout::kRagged));
-static_assert(COPPICE_FILE == static_cast<int>(ErrorCode::kFile) + 1);
-
-template <typename Work>
-coppice_status Guard(coppice_error* error, const Work& work) {
-  const auto report = [&](int status, std::string_view message) {
-    if (error != nullptr)
-      error->message[message.copy(error->message, sizeof(error->message) - 1)] = '\0';
-    return static_cast<coppice_status>(status);
-  };
-  try {
-    work();
-    return COPPICE_OK;
-  } catch (const Error& failure) {
-    return report(static_cast<int>(failure.code()) + 1, failure.what());
-  } catch (const std::bad_alloc&) {
-    return report(COPPICE_LIMIT, "out of memory");
-  } catch (const std::exception& failure) {
-    return report(COPPICE_INVALID, failure.what());
-  }
-}
-
-template <typename T>
-std::span<T> Array(T* items, size_t count, std::string_view what) {
-  Require(items != nullptr || count == 0, "{} is null", what);
-  return {items, count};
-}
-
-SessionOptions OptionsFrom(const coppice_setting* settings, size_t count) {
-  SessionOptions options;
-  for (const coppice_setting& setting : Array(settings, count, "settings")) {
-    ApplySetting(Array(setting.name, 1, "a setting's name").data(), setting.value, options);
-  }
-  return options;
-}
-
-coppice_port PortOf(const std::string& name, const ValueType& type) {
-  return {name.c_str(), static_cast<int32_t>(type.dtype), type.shape.rank(), type.shape.begin(),
-          static_cast<int32_t>(type.layout)};
+DType DTypeFrom(int32_t dtype) {
+  Require(COPPICE_BOOL <= dtype && dtype <= COPPICE_STRING, "{} is not a dtype", dtype);
+  return static_cast<DType>(dtype);
 }
 
 /// `views` holds the elements of a string tensor, whose layout C++ leaves open.
 Tensor Borrow(const coppice_tensor& given, std::vector<std::string_view>& views) {
-  Require(COPPICE_BOOL <= given.dtype && given.dtype <= COPPICE_STRING, "{} is not a dtype",
-          given.dtype);
   Require(given.rank >= 0, "a rank cannot be {}", given.rank);
-  Tensor tensor = Tensor::Borrow(static_cast<DType>(given.dtype),
+  Tensor tensor = Tensor::Borrow(DTypeFrom(given.dtype),
                                  Shape(Array(given.shape, given.rank, "shape")), given.data);
   const auto strings = Array(static_cast<const coppice_string*>(given.data), tensor.size(), "data");
   if (tensor.dtype() != DType::kString) return tensor;
@@ -77,6 +35,8 @@ coppice_tensor Lend(const Tensor& tensor) {
           0,
           nullptr};
 }
+
+}  // namespace
 
 /// An input and an output of a runner, with memory that is kept from run to run.
 struct InputSlot {
@@ -117,18 +77,9 @@ struct OutputSlot {
   std::vector<coppice_tensor> structure;
 };
 
-}  // namespace
 }  // namespace coppice
 
 using namespace coppice;
-
-struct coppice_session {
-  coppice_session(Graph graph, const SessionOptions& options)
-      : session(std::move(graph), options), fingerprint(Fingerprint(session.graph())) {}
-
-  Session session;
-  std::string fingerprint;
-};
 
 struct coppice_runner {
   explicit coppice_runner(Runner made)
@@ -153,49 +104,27 @@ struct coppice_runner {
   std::atomic<bool> cancelled = false;
 };
 
-coppice_status coppice_session_load(const char* path, const coppice_setting* settings,
-                                    size_t setting_count, coppice_session** session,
-                                    coppice_error* error) {
-  return Guard(error, [&] {
-    Require(path != nullptr && session != nullptr, "path or session is null");
-    const SessionOptions options = OptionsFrom(settings, setting_count);
-    *session = new coppice_session(Load(path, options.limits), options);
-  });
-}
-
-coppice_status coppice_session_load_bytes(const void* bytes, size_t size,
-                                          const coppice_setting* settings, size_t setting_count,
-                                          coppice_session** session, coppice_error* error) {
-  return Guard(error, [&] {
-    Require(bytes != nullptr && session != nullptr, "bytes or session is null");
-    const SessionOptions options = OptionsFrom(settings, setting_count);
-    *session = new coppice_session(
-        LoadBytes({static_cast<const char*>(bytes), size}, options.limits), options);
-  });
-}
-
-void coppice_session_free(coppice_session* session) { delete session; }
-
-const char* coppice_session_fingerprint(const coppice_session* session) {
-  return session->fingerprint.c_str();
-}
-
-const char* coppice_session_metadata(const coppice_session* session, const char* key) {
-  const auto& metadata = session->session.graph().metadata;
-  const auto found = metadata.find(std::string_view(key));
-  return found == metadata.end() ? nullptr : found->second.c_str();
-}
-
 coppice_status coppice_runner_create(const coppice_session* session, const char* signature,
                                      const char* const* outputs, size_t output_count,
                                      coppice_runner** runner, coppice_error* error) {
   return Guard(error, [&] {
     Require(session != nullptr && runner != nullptr, "session or runner is null");
-    std::vector<std::string> names;
-    for (const char* name : Array(outputs, output_count, "outputs"))
-      names.emplace_back(Array(name, 1, "an output's name").data());
+    *runner = new coppice_runner(
+        Runner(session->session, OrDefault(signature), NamesFrom(outputs, output_count)));
+  });
+}
+
+coppice_status coppice_runner_create_predicting(const coppice_session* session,
+                                                const char* signature, const coppice_port* like,
+                                                size_t like_count, coppice_runner** runner,
+                                                coppice_error* error) {
+  return Guard(error, [&] {
+    Require(session != nullptr && runner != nullptr, "session or runner is null");
+    NamedValues inputs;
+    for (const coppice_port& port : Array(like, like_count, "like"))
+      inputs[Array(port.name, 1, "a port's name").data()] = Tensor(DTypeFrom(port.dtype), {0});
     *runner =
-        new coppice_runner(Runner(session->session, signature != nullptr ? signature : "", names));
+        new coppice_runner(Runner::Predicting(session->session, OrDefault(signature), inputs));
   });
 }
 
@@ -224,11 +153,8 @@ coppice_status coppice_runner_run(coppice_runner* runner, const coppice_tensor* 
         runner->input_slots[i].Bind(Array(inputs, input_count, "inputs")[i], runner->inputs[i]);
       });
     }
-    RunOptions options{.cancel = &runner->cancelled};
-    constexpr int64_t kLongest = int64_t{1} << 50;
-    if (timeout_microseconds > 0)
-      options.deadline = std::chrono::steady_clock::now() +
-                         std::chrono::microseconds(std::min(timeout_microseconds, kLongest));
+    RunOptions options = RunOptionsFrom(timeout_microseconds);
+    options.cancel = &runner->cancelled;
     const std::span<const Value> results = runner->runner.Run(runner->inputs, options);
     for (size_t i = 0; i < results.size(); ++i)
       runner->outputs[i] = runner->output_slots[i].Describe(results[i]);

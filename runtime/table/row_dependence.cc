@@ -1,30 +1,13 @@
-#include "tools/rows/row_dependence.h"
+#include "runtime/table/row_dependence.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "runtime/table/batches.h"
 #include "runtime/values/elements.h"
-#include "tools/rows/rows.h"
 
 namespace coppice {
 namespace {
-
-/// Some rows of what `AssembleColumn` made.
-Value RowsOf(const Value& column, int64_t begin, int64_t end) {
-  if (column.layout == Layout::kDense) return column.tensor.Rows(begin, end);
-  const ValueType type = column.Type();
-  const auto structure = column.structure[0].values<int64_t>();
-  std::vector<int64_t> splits(structure.begin(), structure.end());
-  if (column.layout == Layout::kSparse) {
-    splits.assign(type.shape[0] + 1, 0);
-    for (size_t i = 0; i < structure.size(); i += 2) ++splits[structure[i] + 1];
-    std::partial_sum(splits.begin(), splits.end(), splits.begin());
-  }
-  std::vector<int64_t> own(splits.begin() + begin, splits.begin() + end + 1);
-  for (int64_t& split : own) split -= splits[begin];
-  return AssembleColumn(type, column.tensor.Rows(splits[begin], splits[end]), end - begin, own);
-}
 
 /// Whether `part` has the elements of `whole` from `offset` on.
 bool Agrees(const Tensor& part, const Tensor& whole, int64_t offset) {
@@ -56,12 +39,10 @@ std::optional<size_t> FindDependentOutput(
     FunctionRef<std::span<const Value>(std::span<const Value>)> run) {
   // The first part is small, so that its statistics are far from the whole's. It is not one row,
   // which a graph may squeeze away.
-  constexpr int64_t kFirstRows = 2;
-  if (rows < 2 * kFirstRows) return std::nullopt;
+  constexpr int64_t kFirstRows = kLeastTrialRows / 2;
+  if (rows < kLeastTrialRows) return std::nullopt;
   const auto outputs_of = [&](int64_t begin, int64_t end) {
-    std::vector<Value> part(inputs.size());
-    std::ranges::transform(inputs, part.begin(),
-                           [&](const Value& input) { return RowsOf(input, begin, end); });
+    const std::vector<Value> part = SelectRows(inputs, RowRange(begin, end));
     std::vector<Tensor> outputs;
     for (const Value& output : run(part)) outputs.push_back(output.tensor.Copy());
     return outputs;
@@ -75,6 +56,10 @@ std::optional<size_t> FindDependentOutput(
     if (!Agrees(first[i], whole[i], 0) || !Agrees(rest[i], whole[i], first[i].size())) return i;
   }
   return std::nullopt;
+}
+
+bool NeedsRowTrial(const Session& session, const Entry& entry) {
+  return !entry.plan.by_row && !HasMutableState(session);
 }
 
 }  // namespace coppice

@@ -1,4 +1,4 @@
-#include "tools/rows/examples.h"
+#include "runtime/table/examples.h"
 
 #include <protozero/pbf_writer.hpp>
 
@@ -9,6 +9,7 @@
 #include "runtime/fail.h"
 #include "runtime/passes/passes.h"
 #include "runtime/run/session_parts.h"
+#include "runtime/table/batches.h"
 
 namespace coppice {
 namespace {
@@ -27,7 +28,7 @@ std::vector<std::string> KeysOf(const NodeInfo& node, std::string_view argument,
 }
 
 /// Adds the features of a parsing node whose outputs are among `used`.
-void AddFeatures(const NodeInfo& node, const std::set<int>& used,
+void AddFeatures(const NodeInfo& node, const std::set<int>& used, std::set<std::string>& known,
                  std::vector<ExampleFeature>& features) {
   const auto types = [&](std::string_view name) {
     return node.find_attr(name) != nullptr ? node.attr<std::vector<DType>>(name)
@@ -46,10 +47,7 @@ void AddFeatures(const NodeInfo& node, const std::set<int>& used,
       const Tensor* fallback =
           is_dense ? node.constant(node.first_input("dense_defaults") + i) : nullptr;
       const bool is_required = fallback != nullptr && fallback->size() == 0;
-      const auto is_known = [&](const ExampleFeature& feature) {
-        return feature.column.name == keys[i];
-      };
-      if ((!is_used && !is_required) || std::ranges::any_of(features, is_known)) continue;
+      if ((!is_used && !is_required) || !known.insert(keys[i]).second) continue;
       // A sparse feature's values follow its indices.
       const int values = first_output + i + (outputs_each == 3 ? count : 0);
       features.push_back({{keys[i],
@@ -100,9 +98,10 @@ std::vector<ExampleFeature> FindExampleFeatures(const Session& session,
     if (!live[i]) continue;
     for (const Output input : program.nodes[i].node.inputs) used[input.node].insert(input.index);
   }
+  std::set<std::string> known;
   for (const auto& [position, indices] : used) {
     const NodeInfo node(program, program.nodes[position]);
-    if (node.op().starts_with("ParseExample")) AddFeatures(node, indices, features);
+    if (node.op().starts_with("ParseExample")) AddFeatures(node, indices, known, features);
   }
   return features;
 }
@@ -122,8 +121,14 @@ NamedValues ExampleEncoder::Encode(const Batch& batch) const {
   std::vector<const Value*> values(columns_.size());
   std::ranges::transform(columns_, values.begin(),
                          [&](const InputColumn& column) { return &batch.values.at(column.name); });
-  std::vector<std::string> examples(batch.rows.value());
-  for (int64_t row = 0; row < std::ssize(examples); ++row) {
+  const int64_t rows = values[0]->Type().shape[0];
+  for (const Value* value : values) {
+    Require(value->layout == Layout::kRagged && value->structure.size() == 1 &&
+                value->tensor.rank() == 1 && value->Type().shape[0] == rows,
+            "each feature needs a value, or a list of them, for each of {} rows", rows);
+  }
+  std::vector<std::string> examples(rows);
+  for (int64_t row = 0; row < rows; ++row) {
     protozero::pbf_writer example(examples[row]);
     protozero::pbf_writer features(example, 1);
     for (size_t i = 0; i < columns_.size(); ++i) {
@@ -137,7 +142,7 @@ NamedValues ExampleEncoder::Encode(const Batch& batch) const {
       }
     }
   }
-  return {{input_.name, AssembleColumn(input_.type, Tensor::Of(examples), *batch.rows, {})}};
+  return {{input_.name, AssembleColumn(input_.type, Tensor::Of(examples), rows, {})}};
 }
 
 }  // namespace coppice

@@ -1,0 +1,106 @@
+#include "runtime/table/variants.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace coppice {
+namespace {
+
+/// The variants that do best by names alone, and how many inputs each of them finds.
+std::pair<std::vector<const Signature*>, size_t> BestByName(std::vector<const Signature*> variants,
+                                                            const Offers& offers) {
+  std::pair<bool, size_t> best(false, 0);
+  size_t tied = 0;
+  for (const Signature* variant : variants) {
+    const auto& inputs = variant->inputs;
+    if (best.first && inputs.size() > offers.count) continue;
+    const size_t found = std::ranges::count_if(inputs, offers.has, &SignatureInput::name);
+    const std::pair score(found == inputs.size(), found);
+    if (score < best) continue;
+    if (std::exchange(best, score) < score) tied = 0;
+    variants[tied++] = variant;
+  }
+  variants.resize(tied);
+  return {std::move(variants), best.second};
+}
+
+bool HasSameInputNames(const Signature* first, const Signature* second) {
+  return std::ranges::equal(first->inputs, second->inputs, {}, &SignatureInput::name,
+                            &SignatureInput::name);
+}
+
+struct TypeFit {
+  size_t exact = 0;
+  /// Words where numbers are wanted, or the reverse.
+  size_t clashes = 0;
+  /// Inputs that would round what they are given.
+  size_t narrow = 0;
+};
+
+TypeFit FitOfTypes(const Signature& variant, const Offers& offers) {
+  TypeFit fit;
+  for (const SignatureInput& input : variant.inputs) {
+    const DType wanted = input.type.dtype;
+    fit.narrow += wanted == DType::kFloat32 ? 1 : 0;
+    if (!offers.has(input.name)) continue;
+    const DType offered = offers.type(input.name);
+    fit.exact += offered == wanted ? 1 : 0;
+    fit.clashes += (offered == DType::kString) != (wanted == DType::kString) ? 1 : 0;
+  }
+  return fit;
+}
+
+}  // namespace
+
+std::vector<const Signature*> VariantsOf(const Graph& graph, const Signature& signature) {
+  std::vector<const Signature*> variants = {&signature};
+  for (const Signature& each : graph.signatures) {
+    if (!each.variant_of.empty() && each.variant_of == signature.name) variants.push_back(&each);
+  }
+  return variants;
+}
+
+const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
+                               const Offers& offers) {
+  if (graph.signatures.size() == 1) return signature;
+  auto [variants, found] = BestByName(VariantsOf(graph, signature), offers);
+  if (variants.size() == 1 || (found == 0 && !offers.is_table)) return *variants[0];
+  const Signature* const last = variants.back();
+  if (found == 0)
+    std::erase_if(variants, [&](const Signature* each) { return !HasSameInputNames(each, last); });
+  const Signature* chosen = nullptr;
+  TypeFit best;
+  for (const Signature* variant : variants) {
+    const TypeFit fit = FitOfTypes(*variant, offers);
+    if (found > 0 && fit.exact == found) return *variant;
+    if (chosen != nullptr &&
+        std::tie(fit.clashes, fit.narrow) > std::tie(best.clashes, best.narrow))
+      continue;
+    chosen = variant;
+    best = fit;
+  }
+  return *chosen;
+}
+
+const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
+                               const NamedValues& inputs) {
+  const auto has = [&](const std::string& name) { return inputs.contains(name); };
+  const auto type = [&](const std::string& name) { return inputs.at(name).tensor.dtype(); };
+  return ChooseVariant(graph, signature, Offers{inputs.size(), has, type});
+}
+
+std::vector<std::string> DefaultOutputs(const Signature& signature) {
+  const auto gives = [&](std::string_view name) {
+    return std::ranges::count(signature.outputs, name, &SignatureOutput::name) > 0;
+  };
+  if (gives("prediction") && (gives("leaves") || gives("contributions"))) {
+    if (gives("label")) return {"label", "prediction"};
+    return {"prediction"};
+  }
+  std::vector<std::string> all(signature.outputs.size());
+  std::ranges::transform(signature.outputs, all.begin(), &SignatureOutput::name);
+  return all;
+}
+
+}  // namespace coppice
