@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "coppice/compose.h"
+#include "ops/trees/model/model_graph.h"
 #include "tests/support/testing.h"
 #include "tools/import/import.h"
 #include "tools/inspect/column_rates.h"
@@ -78,6 +79,50 @@ TEST(Explanation, ShowsAFloat32WithItsOwnDigits) {
               HasSubstr("feature 0 0.3 "));
 }
 
+TEST(Explanation, FollowsAColumnThroughAPipeline) {
+  Graph graph;
+  const Scope scope(graph);
+  const auto input = [&](const std::string& name, DType dtype) {
+    return AddOp(scope.WithName(name), "Placeholder", {}, {{"dtype", dtype}, {"shape", Shape{-1}}});
+  };
+  const Output numbers =
+      AddOp(scope, "Pack", {input("age", DType::kFloat64), input("mass", DType::kFloat64)},
+            {{"axis", 1}});
+  const Output filled = AddOp(scope, "SelectV2", {AddOp(scope, "IsNan", {numbers}), 7.0, numbers});
+  const Output scaled = AddOp(scope, "RealDiv", {filled, {10.0, 2.0}});
+  const Output codes =
+      AddOp(scope, "StaticLookup", {input("city", DType::kString), {"Oslo", "Rome"}, {0, 1}, -1});
+  const Output joined =
+      AddOp(scope, "ConcatV2", {AddOp(scope, "OneHot", {codes, 2, 1.0, 0.0}), scaled, 1});
+  const Output chosen = AddOp(scope, "GatherV2", {joined, {3, 1}, 1});
+  ForestBuilder builder(2, Tensor::Of({0.0}), /*has_cover=*/false);
+  for (const int feature : {0, 1})
+    builder.AddTree(
+        {{{.left = 1, .right = 2, .feature = feature, .threshold = 0.5}, {}, {}}, {0, 1, 2}});
+  scope.AddSignature("test", {{"margin", builder.Build(scope).Margin(scope, chosen)}});
+  const std::string report =
+      Explain(graph, "test",
+              {{"age", Tensor::Of({1.0})}, {"mass", Tensor::Of({3.0})}, {"city", Word("Rome")}});
+  EXPECT_THAT(report, HasSubstr("mass <= 0.5 3, as 1.5 no\n"));
+  EXPECT_THAT(report, HasSubstr("city is not Rome Rome no\n"));
+}
+
+NamedValues CatboostRow(const std::string& city) {
+  return {{"mass", Tensor::Of({0.5F})},
+          {"city", Word(city)},
+          {"paid", Word("no")},
+          {"floor", Word("7")}};
+}
+
+TEST(Explanation, SpeaksOfTheColumnsBehindACounter) {
+  const std::string report =
+      Explain(Model("catboost/cat_combinations.cbm"), "predict", CatboostRow("Oslo"));
+  EXPECT_THAT(report, HasSubstr("the counter of city & floor is low Oslo, 7 "));
+  EXPECT_THAT(report, testing::ContainsRegex("paid in \\{#[0-9a-f]{8}\\} no "));
+  const std::string effects = report.substr(0, report.find("tree 0"));
+  EXPECT_THAT(effects, testing::AllOf(HasSubstr("\n city Oslo "), testing::Not(HasSubstr("&"))));
+}
+
 TEST(Explanation, NeedsAForest) {
   EXPECT_TRUE(Fails([] { Explain(Model("saved_models/transform"), "", {}); }, "only a forest",
                     ErrorCode::kUnsupported));
@@ -102,6 +147,13 @@ TEST(ColumnRates, CountsMissingAndUnknownValues) {
              {"city", Tensor::Of(std::vector<std::string>{"Oslo", "Paris", "", ""})}});
   EXPECT_THAT(report, testing::ContainsRegex(R"(x +25.0% \(1\))"));
   EXPECT_THAT(report, testing::ContainsRegex(R"(city +50.0% \(2\) +25.0% \(1\), such as 'Paris')"));
+}
+
+TEST(ColumnRates, KnowsACategoryByItsHash) {
+  const Graph counted = Model("catboost/cat_counter.cbm");
+  EXPECT_THAT(Rates(counted, CatboostRow("Paris")), HasSubstr("such as 'Paris'"));
+  for (const Graph& graph : {counted, Model("catboost/cat_one_hot.cbm")})
+    EXPECT_THAT(Rates(graph, CatboostRow("Lima")), testing::Not(HasSubstr("such as")));
 }
 
 TEST(ColumnRates, AsksOnlyForTheColumnsThatARunNeeds) {

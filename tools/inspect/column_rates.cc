@@ -16,6 +16,17 @@ bool IsMissing(const Tensor& tensor, int64_t position) {
                                           : std::isnan(NumberAt(tensor, position));
 }
 
+/// A label that is a number is looked up by its bits, and one of CatBoost's by its hash.
+bool Disguises(const Node& node) {
+  return node.op == "Bitcast" || node.op == "CombineHashes" || node.op == "StringToCityHash";
+}
+
+/// Of CatBoost's tables, only that of a column's own counter has all that training saw.
+bool KnowsAllCategories(const std::vector<Node>& nodes, const Node& lookup) {
+  const Node& keys = nodes[lookup.inputs[0].node];
+  return keys.op == "CombineHashes" ? keys.inputs.size() == 1 : keys.op != "StringToCityHash";
+}
+
 std::string Share(int64_t count, int64_t total) {
   return fmt::format("{:5.1f}% ({})",
                      total == 0 ? 0 : 100 * static_cast<double>(count) / static_cast<double>(total),
@@ -31,6 +42,7 @@ ColumnRates::ColumnRates(const Session& session, const Lineage& lineage) {
     if (!lineage.Reaches(i) ||
         (nodes[i].op != "LookupTableFindV2" && nodes[i].op != "StaticLookup"))
       continue;
+    if (!KnowsAllCategories(nodes, nodes[i])) continue;
     if (const auto column = lineage.ColumnOf({i, 0})) lookups.try_emplace(*column, i);
   }
   // As in a run, the file may lack the inputs that no output needs.
@@ -47,8 +59,7 @@ ColumnRates::ColumnRates(const Session& session, const Lineage& lineage) {
     if (!lookups.contains(tensor)) continue;
     const Node& lookup = nodes[lookups[tensor]];
     Output keys = lookup.inputs[lookup.op == "StaticLookup" ? 0 : 1];
-    // A label that is a number is looked up by its bits.
-    if (nodes[keys.node].op == "Bitcast") keys = nodes[keys.node].inputs[0];
+    while (Disguises(nodes[keys.node])) keys = nodes[keys.node].inputs[0];
     counts.lookup = fetches_.size();
     for (const Output each : {keys, Output{lookups[tensor], 0}, lookup.inputs.back()})
       fetches_.push_back(lineage.Reference(each));

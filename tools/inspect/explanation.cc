@@ -47,6 +47,11 @@ std::vector<double> NumbersOf(const Tensor& tensor) {
   return numbers;
 }
 
+std::string AsGiven(const Tensor& values) {
+  const std::string text = values.size() == 1 ? TextAt(values, 0) : Preview(values, 3);
+  return text.empty() || (text == "NaN" && IsFloat(values.dtype())) ? "missing" : Printable(text);
+}
+
 std::string Bar(double share) {
   constexpr size_t kHalfWidth = 20;
   const std::string bar(std::isfinite(share) ? std::lround(std::abs(share) * kHalfWidth) : 0, '#');
@@ -62,9 +67,9 @@ Explanation::Explanation(const Session& session, const Signature& signature, con
   std::set<std::string> wanted = {lineage.Reference({found_.node, 0})};
   if (found_.contributions) wanted.insert(lineage.Reference({*found_.contributions, 0}));
   for (const ForestFeature& feature : found_.features) {
-    wanted.insert(lineage.Reference(feature.tensor));
-    if (feature.buckets) wanted.insert(lineage.Reference(feature.buckets->input));
-    if (feature.source) wanted.insert(lineage.Reference(*feature.source));
+    wanted.insert(lineage.Reference(feature.place.tensor));
+    if (feature.bucketed) wanted.insert(lineage.Reference(feature.bucketed->tensor));
+    for (const Place& source : feature.sources) wanted.insert(lineage.Reference(source.tensor));
   }
   for (const SignatureOutput& output : signature.outputs) {
     if (output.name.starts_with("prediction") || output.name == "probabilities" ||
@@ -76,16 +81,14 @@ Explanation::Explanation(const Session& session, const Signature& signature, con
 
 std::vector<double> Explanation::Contributions(const NamedValues& fetched,
                                                const std::vector<double>& row, int output) const {
-  const size_t size = row.size() + 1;
   if (found_.contributions) {
-    const std::vector<double> exact =
-        NumbersOf(fetched.at(lineage_.Reference({*found_.contributions, 0})).tensor);
-    const auto own = std::span(exact).subspan(output * size, size);
-    return {own.begin(), own.end()};
+    const Tensor& exact = fetched.at(lineage_.Reference({*found_.contributions, 0})).tensor;
+    const Shape by_output = exact.shape().From(1);
+    return NumbersOf(exact.Reshaped(by_output).Rows(output, output + 1));
   }
   // With no weights on the nodes, each split is credited with the change in value below it.
   const Forest& forest = found_.forest;
-  std::vector<double> sums(size);
+  std::vector<double> sums(row.size() + 1);
   sums.back() = forest.base[output];
   for (const Tree& tree : forest.trees) {
     const std::optional<int> place = PlaceOf(forest, tree, output);
@@ -99,32 +102,37 @@ std::vector<double> Explanation::Contributions(const NamedValues& fetched,
   return sums;
 }
 
+Tensor Explanation::ValuesAt(const NamedValues& fetched, const Place& place) const {
+  const Tensor& all = fetched.at(lineage_.Reference(place.tensor)).tensor;
+  if (place.element < 0) return all;
+  const int64_t first = std::min(place.element, all.size());
+  return all.Reshaped({all.size()}).Rows(first, std::min(first + 1, all.size()));
+}
+
 std::string Explanation::ValueOf(const NamedValues& fetched, const std::vector<double>& row,
                                  size_t feature) const {
-  const std::optional<Output>& source = found_.features[feature].source;
+  const std::vector<Place>& sources = found_.features[feature].sources;
+  if (!sources.empty())
+    return Join(sources, ", ", [&](const Place& each) { return AsGiven(ValuesAt(fetched, each)); });
   // A float32 is shown as that, without the digits that widening adds.
   const auto single = static_cast<float>(row[feature]);
-  const Tensor given = source                   ? fetched.at(lineage_.Reference(*source)).tensor
-                       : single == row[feature] ? Tensor::Scalar(single)
-                                                : Tensor::Scalar(row[feature]);
-  const std::string text = given.size() == 1 ? TextAt(given, 0) : Preview(given, 3);
-  return text.empty() || (text == "NaN" && IsFloat(given.dtype())) ? "missing" : Printable(text);
+  return AsGiven(single == row[feature] ? Tensor::Scalar(single) : Tensor::Scalar(row[feature]));
 }
 
 std::vector<std::string> Explanation::Step(const NamedValues& fetched,
                                            const std::vector<double>& row, const TreeNode& split,
                                            bool goes_left) const {
   const ForestFeature& feature = found_.features[split.feature];
-  const auto tensor = [&](Output output) { return fetched.at(lineage_.Reference(output)).tensor; };
   double compared = row[split.feature];
-  if (feature.buckets && feature.buckets->column < tensor(feature.buckets->input).size())
-    compared = NumberAt(tensor(feature.buckets->input), feature.buckets->column);
+  if (feature.bucketed && ValuesAt(fetched, *feature.bucketed).size() == 1)
+    compared = NumberAt(ValuesAt(fetched, *feature.bucketed), 0);
 
   // After preprocessing, such as scaling, the threshold is no longer in the column's units.
   std::string value = ValueOf(fetched, row, split.feature);
-  if (feature.source && !found_.TestsLabels(split) && !std::isnan(compared)) {
-    const Tensor given = tensor(*feature.source);
-    const bool is_as_given = given.size() == 1 && given.dtype() != DType::kString &&
+  if (!feature.sources.empty() && !found_.TestsLabels(split) && !std::isnan(compared)) {
+    const Tensor given = ValuesAt(fetched, feature.sources[0]);
+    const bool is_as_given = feature.sources.size() == 1 && given.size() == 1 &&
+                             given.dtype() != DType::kString &&
                              static_cast<float>(NumberAt(given, 0)) == static_cast<float>(compared);
     if (!is_as_given) value += fmt::format(", as {:.7g}", compared);
   }
@@ -160,9 +168,9 @@ std::string Explanation::Report(const NamedValues& fetched, bool with_paths) con
   constexpr size_t kMostShown = 12;
   std::vector<double> row;
   for (const ForestFeature& feature : found_.features) {
-    const Tensor& values = fetched.at(lineage_.Reference(feature.tensor)).tensor;
-    Require(feature.column < values.size(), "the feature {} has no value", feature.name);
-    row.push_back(NumberAt(values, feature.column));
+    const Tensor value = ValuesAt(fetched, feature.place);
+    Require(value.size() == 1, "the feature {} has no value", feature.name);
+    row.push_back(NumberAt(value, 0));
   }
   const std::vector<double> margins =
       NumbersOf(fetched.at(lineage_.Reference({found_.node, 0})).tensor);
@@ -171,13 +179,13 @@ std::string Explanation::Report(const NamedValues& fetched, bool with_paths) con
   const int output = static_cast<int>(std::ranges::max_element(margins) - margins.begin());
   const std::vector<double> contributions = Contributions(fetched, row, output);
 
-  // The one-hot features of a column count as one.
+  // The one-hot features of a column count as one. Derived features have no contributions.
   struct Effect {
     size_t feature = 0;
     double sum = 0;
   };
   std::map<std::string, Effect> by_name;
-  for (size_t f = 0; f < row.size(); ++f)
+  for (size_t f = 0; f + 1 < contributions.size(); ++f)
     by_name.try_emplace(found_.features[f].name, Effect{f}).first->second.sum += contributions[f];
   std::vector<Effect> effects;
   effects.reserve(by_name.size());

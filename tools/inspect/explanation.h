@@ -23,6 +23,7 @@ class Explanation {
   /// What each feature added to an output, and last where it started.
   std::vector<double> Contributions(const NamedValues& fetched, const std::vector<double>& row,
                                     int output) const;
+  Tensor ValuesAt(const NamedValues& fetched, const Place& place) const;
   /// A feature's value as the user's file has it.
   std::string ValueOf(const NamedValues& fetched, const std::vector<double>& row,
                       size_t feature) const;

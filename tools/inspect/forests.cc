@@ -13,63 +13,6 @@
 namespace coppice {
 namespace {
 
-/// Column `column` of a tensor.
-struct Place {
-  Output tensor;
-  int column = 0;
-};
-
-/// Follows a column back through the nodes that only change its type or its shape.
-Place Origin(const std::vector<Node>& nodes, Place place) {
-  constexpr std::array<std::string_view, 5> kPassing = {"Cast", "ExpandDims", "Identity", "Reshape",
-                                                        "Squeeze"};
-  for (;;) {
-    const Node& node = nodes[place.tensor.node];
-    if (std::ranges::count(kPassing, node.op) > 0) {
-      place.tensor = node.inputs.at(0);
-    } else if (node.op == "IdentityN") {
-      place.tensor = node.inputs.at(place.tensor.index);
-    } else if (node.op == "Unpack" && place.column == 0) {
-      place = {node.inputs.at(0), place.tensor.index};
-    } else {
-      return place;
-    }
-  }
-}
-
-std::optional<ForestFeature::Buckets> BucketsOf(const Node& maker, const Lineage& lineage,
-                                                Place place) {
-  if (maker.op == "Bucketize") {
-    const auto bounds = maker.attrs.at("boundaries").as<std::vector<double>>();
-    return {{maker.inputs.at(0), place.column, {bounds.begin(), bounds.end()}, false}};
-  }
-  if (maker.op != "BoostedTreesBucketize") return std::nullopt;
-  const std::optional<Tensor> bounds =
-      lineage.Constant(maker.inputs.at(maker.inputs.size() / 2 + place.tensor.index));
-  if (!bounds || bounds->size() == 0) return std::nullopt;
-  // Its last bucket also takes whatever is beyond the last boundary.
-  const auto ends = bounds->values<float>().first(bounds->size() - 1);
-  return {{maker.inputs.at(place.tensor.index), place.column, {ends.begin(), ends.end()}, true}};
-}
-
-ForestFeature Trace(const std::vector<Node>& nodes, const Lineage& lineage, Output tensor,
-                    int column) {
-  ForestFeature feature{lineage.NameOf(tensor), tensor, column, lineage.ColumnOf(tensor)};
-  const Place origin = Origin(nodes, {tensor, column});
-  feature.buckets = BucketsOf(nodes[origin.tensor.node], lineage, origin);
-  if (feature.buckets) return feature;
-  if (const auto lookup = lineage.Ancestor(tensor, {"StaticLookup", "LookupTableFindV2"})) {
-    feature.labels = lineage.Vocabulary(*lookup);
-    feature.is_code = *lookup == origin.tensor.node && !feature.labels.empty();
-  }
-  if (lineage.Ancestor(tensor, {"OneHot"})) {
-    feature.indicates = feature.labels.contains(origin.column)
-                            ? feature.labels[origin.column]
-                            : fmt::format("bucket {}", origin.column);
-  }
-  return feature;
-}
-
 void AverageSplitValues(Forest& forest) {
   const int width = forest.leaf_width;
   for (Tree& tree : forest.trees) {
@@ -83,8 +26,9 @@ void AverageSplitValues(Forest& forest) {
   }
 }
 
-std::optional<FoundForest> FromArrays(const std::vector<Node>& nodes, const Lineage& lineage,
+std::optional<FoundForest> FromArrays(const Session& session, const Lineage& lineage,
                                       int position) {
+  const std::vector<Node>& nodes = session.graph().nodes;
   const std::vector<Output>& inputs = nodes[position].inputs;
   std::vector<Tensor> arrays;
   for (const Output input : std::span(inputs).subspan(1)) {
@@ -97,17 +41,11 @@ std::optional<FoundForest> FromArrays(const std::vector<Node>& nodes, const Line
   for (int i = 0; i < std::ssize(nodes); ++i) {
     if (nodes[i].op == "ForestContributions" && nodes[i].inputs == inputs) found.contributions = i;
   }
-  const std::optional<int> pack = lineage.Ancestor(inputs[0], {"Pack"});
-  const bool has_columns = pack && std::ssize(nodes[*pack].inputs) == found.forest.feature_count;
   Require(found.forest.feature_count <= Limits().max_nodes, "{} features are too many to show",
           found.forest.feature_count);
-  for (int column = 0; column < found.forest.feature_count; ++column) {
-    ForestFeature feature = has_columns ? Trace(nodes, lineage, nodes[*pack].inputs[column], 0)
-                                        : ForestFeature{fmt::format("feature {}", column), {}};
-    feature.tensor = inputs[0];
-    feature.column = column;
-    found.features.push_back(std::move(feature));
-  }
+  std::vector<Place> places(found.forest.feature_count);
+  for (int64_t i = 0; i < std::ssize(places); ++i) places[i] = {inputs[0], i};
+  found.features = DescribeFeatures(session, lineage, places);
   return found;
 }
 
@@ -125,23 +63,25 @@ void CopySplitValues(const EnsembleTree& source, float weight, int width, Tree& 
   }
 }
 
-std::optional<FoundForest> FromEnsemble(const std::vector<Node>& nodes, const Lineage& lineage,
+std::optional<FoundForest> FromEnsemble(const Session& session, const Lineage& lineage,
                                         int position) {
-  const Node& node = nodes[position];
+  const Node& node = session.graph().nodes[position];
   const std::optional<Tensor> handle = lineage.Constant(node.inputs[0]);
   const auto ensemble = handle ? ResourceOf(*handle).Find<Ensemble>() : nullptr;
   if (ensemble == nullptr) return std::nullopt;
   FoundForest found{position, {}, {}, {}};
   std::map<std::pair<int32_t, int32_t>, int32_t> numbers;
+  std::vector<Place> places;
   const auto feature_of = [&](int32_t input, int32_t column) {
     Require(input + size_t{1} < node.inputs.size(),
             "a tree tests the feature {}, which does not exist", input);
     const auto [entry, is_new] =
         numbers.try_emplace({input, column}, static_cast<int32_t>(numbers.size()));
-    if (is_new) found.features.push_back(Trace(nodes, lineage, node.inputs[input + 1], column));
+    if (is_new) places.push_back({node.inputs[input + 1], column});
     return entry->second;
   };
   found.forest = ToForest(*ensemble, node.attrs.at("logits_dimension").as<int64_t>(), feature_of);
+  found.features = DescribeFeatures(session, lineage, places);
   AverageSplitValues(found.forest);
   for (size_t t = 0; t < found.forest.trees.size(); ++t) {
     CopySplitValues(*ensemble->trees[t], ensemble->weights[t], found.forest.leaf_width,
@@ -175,7 +115,7 @@ std::string DescribeSet(const ForestFeature& feature, std::span<const int32_t> c
                      shown.size() < codes.size() ? ", ..." : "");
 }
 
-std::string DescribeBuckets(const std::string& name, const ForestFeature::Buckets& buckets,
+std::string DescribeBuckets(const std::string& name, const forests::Origin::Buckets& buckets,
                             const TreeNode& split) {
   size_t going_left = 0;
   while (going_left <= buckets.bounds.size() && GoesLeft(split, static_cast<double>(going_left)))
@@ -191,12 +131,13 @@ std::string DescribeBuckets(const std::string& name, const ForestFeature::Bucket
 bool FoundForest::TestsLabels(const TreeNode& split) const {
   const ForestFeature& feature = features[split.feature];
   return TestsSet(split) ? !feature.labels.empty()
-                         : feature.is_code || TestsIndicator(feature, split);
+                         : feature.is_code || feature.is_counter || TestsIndicator(feature, split);
 }
 
 std::string FoundForest::DescribeSplit(const TreeNode& split) const {
   const ForestFeature& feature = features[split.feature];
   if (TestsSet(split)) return DescribeSet(feature, split.categories);
+  if (feature.is_counter) return fmt::format("the counter of {} is low", feature.name);
   if (feature.buckets) return DescribeBuckets(feature.name, *feature.buckets, split);
   if (feature.indicates && TestsIndicator(feature, split))
     return fmt::format("{} is not {}", feature.name, *feature.indicates);
@@ -221,7 +162,7 @@ std::vector<FoundForest> FindForests(const Session& session, const Lineage& line
         (nodes[i].op != "ForestMargin" && nodes[i].op != "BoostedTreesPredict"))
       continue;
     auto found = At(nodes[i].name, [&] {
-      return (nodes[i].op == "ForestMargin" ? FromArrays : FromEnsemble)(nodes, lineage, i);
+      return (nodes[i].op == "ForestMargin" ? FromArrays : FromEnsemble)(session, lineage, i);
     });
     if (found) forests.push_back(*std::move(found));
   }

@@ -49,14 +49,6 @@ std::vector<Output> Lineage::Ancestors(Output tensor) const {
   return found;
 }
 
-std::string Lineage::NameOf(Output tensor) const {
-  std::set<std::string> names;
-  for (const Output each : Ancestors(tensor)) {
-    if (columns_.contains(each)) names.insert(columns_.at(each));
-  }
-  return names.empty() ? nodes_[tensor.node].name : Join(names, " & ", std::identity());
-}
-
 std::optional<Output> Lineage::ColumnOf(Output tensor) const {
   std::vector<Output> sources = Ancestors(tensor);
   std::erase_if(sources, [&](Output each) { return !columns_.contains(each); });

@@ -19,8 +19,6 @@ class Lineage {
   /// The signature's inputs or, where those are Examples, their features.
   const std::map<Output, std::string>& columns() const { return columns_; }
 
-  /// The names of the columns that a tensor is made from.
-  std::string NameOf(Output tensor) const;
   /// The only column that a tensor is made from, if there is just one.
   std::optional<Output> ColumnOf(Output tensor) const;
 

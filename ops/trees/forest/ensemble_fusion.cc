@@ -8,7 +8,6 @@
 #include <limits>
 #include <map>
 
-#include "ops/array/views.h"
 #include "ops/trees/ensemble/ensemble.h"
 #include "ops/trees/forest/column_forest.h"
 #include "ops/trees/forest/encoding.h"
@@ -21,82 +20,11 @@ namespace {
 
 using Test = TreeNode::Test;
 
-/// What one of the ensemble's features is made from. With neither of the last two, it is the
-/// column.
-struct Origin {
-  Column column;
-  /// It is the column's bucket among these, which rise.
-  std::optional<std::span<const float>> boundaries = {};
-  /// It is 1 where the column has this value, and 0 elsewhere.
-  std::optional<int32_t> indicated = {};
-};
-
-bool IsLastAxis(const NodeInfo& node, const Shape& shape) {
-  const auto axis = node.attr<int64_t>("axis");
-  return axis == -1 || (shape.has_rank() && axis == shape.rank() - 1);
-}
-
-/// Goes back through the nodes that only move a column's elements and cannot fail.
-Column SkipMoves(const Rewriter& rewriter, Column column) {
-  for (;;) {
-    column.tensor = SkipViews(ProgramOf(rewriter.Producer(column.tensor)), column.tensor);
-    const auto unpack = rewriter.Producer(column.tensor, "Unpack");
-    if (!unpack) return column;
-    const Shape& packed = unpack->input(0).shape;
-    const int64_t count = unpack->output_count();
-    if (packed.rank() < 1 || packed.back() != count || !IsLastAxis(*unpack, packed) ||
-        column.width > std::numeric_limits<int32_t>::max())
-      return column;
-    column = {InputsOf(*unpack)[0], column.width * count,
-              column.element * count + column.tensor.index};
-  }
-}
-
-std::optional<Origin> TraceBuckets(const Rewriter& rewriter, Column column) {
-  const auto bucketize = rewriter.Producer(column.tensor, "BoostedTreesBucketize");
-  if (!bucketize) return std::nullopt;
-  const int index = column.tensor.index;
-  const Tensor* given = bucketize->constant(bucketize->output_count() + index);
-  if (given == nullptr || bucketize->input(index).shape.rank() != 1) return std::nullopt;
-  const auto boundaries = given->values<float>();
-  if (std::ranges::adjacent_find(boundaries, [](float a, float b) { return !(a <= b); }) !=
-      boundaries.end())
-    return std::nullopt;
-  column.tensor = InputsOf(*bucketize)[index];
-  return Origin{.column = SkipMoves(rewriter, column), .boundaries = boundaries};
-}
-
-bool IsScalar(const Tensor* tensor, int32_t value) {
-  return tensor != nullptr &&
-         (*tensor == Tensor::Scalar(static_cast<float>(value)) ||
-          *tensor == Tensor::Scalar(value) || *tensor == Tensor::Scalar(int64_t{value}));
-}
-
-std::optional<Origin> TraceIndicator(const Rewriter& rewriter, Column column) {
-  // No cast changes 0 or 1.
-  while (const auto cast = rewriter.Producer(column.tensor, "Cast"))
-    column = SkipMoves(rewriter, {InputsOf(*cast)[0], column.width, column.element});
-  const auto one_hot = rewriter.Producer(column.tensor, "OneHot");
-  if (!one_hot || !IsLastAxis(*one_hot, one_hot->output(0).shape) ||
-      SizeOf(one_hot->input(0).dtype) == 1 || !IsScalar(one_hot->constant(2), 1) ||
-      !IsScalar(one_hot->constant(3), 0))
-    return std::nullopt;
-  const int64_t depth = one_hot->output(0).shape.back();
-  if (depth <= 0 || column.width % depth != 0) return std::nullopt;
-  const Column ids = {InputsOf(*one_hot)[0], column.width / depth, column.element / depth};
-  return Origin{.column = SkipMoves(rewriter, ids),
-                .indicated = static_cast<int32_t>(column.element % depth)};
-}
-
 /// Equality with a bucket is a range of numbers, which no single split can test.
-Origin Trace(const Rewriter& rewriter, Output feature, int64_t dimension, bool tests_equality) {
-  const Shape& shape = rewriter.type(feature).shape;
-  const int64_t width = RowWidth(shape);
-  if (dimension >= width) return {{feature, Shape::kUnknown, dimension}};
-  const Column column = SkipMoves(rewriter, {feature, width, dimension});
-  if (const auto origin = TraceIndicator(rewriter, column)) return *origin;
-  if (const auto origin = TraceBuckets(rewriter, column); origin && !tests_equality) return *origin;
-  return {column};
+Origin Trace(Rewriter& rewriter, Output feature, int64_t dimension, bool tests_equality) {
+  Origin origin = TraceFeature(rewriter.program(), feature, dimension, Purpose::kFusing);
+  if (!origin.buckets || !tests_equality) return origin;
+  return {{feature, RowWidth(rewriter.type(feature).shape), dimension}};
 }
 
 void SendAll(TreeNode& split, bool left) {
@@ -107,11 +35,11 @@ void SendAll(TreeNode& split, bool left) {
   split.categories.clear();
 }
 
-/// NaN is in bucket 0, and the last boundary bounds nothing.
-void RestateOnNumber(TreeNode& split, std::span<const float> boundaries) {
+/// NaN is in bucket 0.
+void RestateOnNumber(TreeNode& split, std::span<const float> bounds) {
   const auto bucket = static_cast<int64_t>(split.threshold);
-  if (bucket < 0 || bucket >= std::ssize(boundaries) - 1) return SendAll(split, bucket >= 0);
-  split.threshold = boundaries[bucket];
+  if (bucket < 0 || bucket >= std::ssize(bounds)) return SendAll(split, bucket >= 0);
+  split.threshold = bounds[bucket];
   split.missing_goes_left = true;
 }
 
@@ -182,7 +110,7 @@ Output AddEnsemble(Rewriter& rewriter, const NodeInfo& node, const Ensemble& ens
   ForEachSplit(forest, [&](TreeNode& split) {
     const Origin& origin = origins[split.feature];
     split.feature = features[split.feature];
-    if (origin.boundaries) return RestateOnNumber(split, *origin.boundaries);
+    if (origin.buckets) return RestateOnNumber(split, origin.buckets->bounds);
     if (origin.indicated) RestateOnId(split, *origin.indicated);
     if (NeedsDoubles(split)) dtype = DType::kFloat64;
   });

@@ -1,0 +1,226 @@
+#include "tools/inspect/features.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "runtime/fail.h"
+#include "runtime/passes/passes.h"
+#include "runtime/run/session_parts.h"
+#include "runtime/values/text.h"
+#include "tools/text/model_number.h"
+
+namespace coppice {
+namespace {
+
+using forests::Column;
+using forests::Purpose;
+
+/// Whether element i of a node's output comes from element i of its inputs.
+bool IsElementwise(const std::string& op) {
+  static const std::set<std::string_view> ops = {"Abs",
+                                                 "Add",
+                                                 "AddV2",
+                                                 "AsString",
+                                                 "Bitcast",
+                                                 "Bucketize",
+                                                 "ClipByValue",
+                                                 "CombineHashes",
+                                                 "Equal",
+                                                 "Exp",
+                                                 "Expm1",
+                                                 "Floor",
+                                                 "Greater",
+                                                 "GreaterEqual",
+                                                 "IsNan",
+                                                 "Less",
+                                                 "LessEqual",
+                                                 "Log",
+                                                 "Log1p",
+                                                 "LogicalAnd",
+                                                 "LogicalNot",
+                                                 "LogicalOr",
+                                                 "LookupTableFindV2",
+                                                 "Maximum",
+                                                 "Minimum",
+                                                 "Mul",
+                                                 "Ndtri",
+                                                 "Neg",
+                                                 "NotEqual",
+                                                 "Pow",
+                                                 "RealDiv",
+                                                 "Select",
+                                                 "SelectV2",
+                                                 "Sign",
+                                                 "Sqrt",
+                                                 "Square",
+                                                 "StaticLookup",
+                                                 "StaticRegexFullMatch",
+                                                 "StringLower",
+                                                 "StringToCityHash",
+                                                 "StringToNumber",
+                                                 "Sub",
+                                                 "TruncateDiv"};
+  return ops.contains(op);
+}
+
+/// A signature as a typed program, in which a column can be followed, and the way back from that
+/// to the graph, whose tensors can be fetched.
+class FeatureTracer {
+ public:
+  FeatureTracer(const Session& session, const Lineage& lineage, std::span<const Place> places)
+      : graph_(session.graph()),
+        lineage_(lineage),
+        planning_(PlanningOf(session)),
+        program_(planning_) {
+    for (const Place& place : places) typed_[place.tensor];
+    for (const auto& [tensor, name] : lineage.columns()) typed_[tensor];
+    std::vector<Output> wanted;
+    wanted.reserve(typed_.size());
+    for (const auto& [tensor, typed] : typed_) wanted.push_back(tensor);
+    constexpr std::array<RewriteRule, 2> kFolding = {Expand, Fold};
+    Lowered lowered = Lower(planning_, graph_, lineage.signature().inputs, wanted);
+    program_ = Rewrite(std::move(lowered.program), kFolding);
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      typed_[wanted[i]] = program_.results[lowered.first_results[i]];
+      if (lineage.columns().contains(wanted[i])) columns_[typed_[wanted[i]]] = wanted[i];
+    }
+    for (int i = 0; i < std::ssize(graph_.nodes); ++i) {
+      if (lineage.Reaches(i)) nodes_[graph_.nodes[i].name] = i;
+    }
+  }
+
+  ForestFeature Describe(const Place& place) const {
+    const forests::Origin origin =
+        TraceFeature(program_, typed_.at(place.tensor), place.element, Purpose::kDescribing);
+    ForestFeature feature = {.name = {}, .place = place, .sources = SourcesOf(origin.column)};
+    std::vector<std::string> names(feature.sources.size());
+    std::ranges::transform(feature.sources, names.begin(),
+                           [&](const Place& each) { return NameOf(each); });
+    feature.name = !names.empty() ? Join(names, " & ", std::identity())
+                                  : fmt::format("{}[{}]", MakerOf(origin.column).name(),
+                                                origin.column.element);
+    const std::optional<Output> made = InGraph(origin.column.tensor);
+    feature.buckets = origin.buckets;
+    if (made && origin.buckets) feature.bucketed = {*made, origin.column.element};
+    if (made && !origin.buckets) FindLabels(*made, origin.column.width, feature);
+    if (!origin.indicated) return feature;
+    const auto label = feature.labels.find(*origin.indicated);
+    feature.indicates =
+        label != feature.labels.end() ? label->second : fmt::format("bucket {}", *origin.indicated);
+    feature.is_code = false;
+    return feature;
+  }
+
+ private:
+  NodeInfo MakerOf(const Column& column) const {
+    return {program_, program_.nodes[column.tensor.node]};
+  }
+
+  /// None for what a macro or a function added.
+  std::optional<Output> InGraph(Output typed) const {
+    if (columns_.contains(typed)) return columns_.at(typed);
+    const Node& node = program_.nodes[typed.node].node;
+    const auto found = nodes_.find(node.name);
+    if (found == nodes_.end() || graph_.nodes[found->second].op != node.op) return std::nullopt;
+    return Output{found->second, typed.index};
+  }
+
+  /// What a column is computed from, one step back. An element of -1 is all of them.
+  std::vector<Column> PartsOf(const Column& column) const {
+    const NodeInfo node = MakerOf(column);
+    if (node.op() == "Shape" || node.op().starts_with("ParseExample")) return {};
+    const bool is_one_hot = node.op() == "OneHot" && node.output(0).shape.rank() > 1 &&
+                            node.attr<int64_t>("axis") == -1 && node.output(0).shape.back() > 0;
+    std::vector<Column> parts;
+    for (int i = 0; i < node.input_count(); ++i) {
+      const bool is_others = node.op() == "BoostedTreesBucketize" && i != column.tensor.index;
+      if (node.constant(i) != nullptr || is_others) continue;
+      const int64_t width = forests::RowWidth(node.input(i).shape);
+      Column part = {InputsOf(node)[i], width, width == 1 ? 0 : -1};
+      if (column.element >= 0 && width > 1) {
+        if (is_one_hot) part.element = column.element / node.output(0).shape.back();
+        if (IsElementwise(node.op()) && width == column.width) part.element = column.element;
+      }
+      parts.push_back(part);
+    }
+    return parts;
+  }
+
+  std::vector<Place> SourcesOf(const Column& start) const {
+    constexpr size_t kMostSources = 6;
+    std::set<Place> sources;
+    std::set<Column> seen;
+    for (std::vector<Column> open = {start}; !open.empty() && sources.size() <= kMostSources;) {
+      Column column = open.back();
+      open.pop_back();
+      if (column.element >= 0 && !columns_.contains(column.tensor))
+        column = SkipMoves(program_, column, Purpose::kDescribing);
+      if (!seen.insert(column).second) continue;
+      if (const auto found = columns_.find(column.tensor); found != columns_.end()) {
+        const int64_t width = forests::RowWidth(program_.type(column.tensor).shape);
+        const bool is_matrix = width != 1 && std::max(width, column.width) > 1;
+        sources.insert({found->second, is_matrix ? column.element : -1});
+        continue;
+      }
+      for (const Column& part : PartsOf(column)) open.push_back(part);
+    }
+    if (sources.size() > kMostSources || MixesAMatrix(sources)) return {};
+    return {sources.begin(), sources.end()};
+  }
+
+  /// Then its name would be that of every other feature.
+  bool MixesAMatrix(const std::set<Place>& sources) const {
+    return std::ranges::any_of(sources, [&](const Place& source) {
+      return source.element < 0 &&
+             forests::RowWidth(program_.type(typed_.at(source.tensor)).shape) > 1;
+    });
+  }
+
+  std::string NameOf(const Place& source) const {
+    const std::string& name = lineage_.columns().at(source.tensor);
+    if (source.element < 0) return name;
+    return lineage_.columns().size() == 1 ? fmt::format("feature {}", source.element)
+                                          : fmt::format("{}[{}]", name, source.element);
+  }
+
+  void FindLabels(Output made, int64_t width, ForestFeature& feature) const {
+    const Node& maker = graph_.nodes[made.node];
+    const std::optional<int> lookup =
+        lineage_.Ancestor(made, {"StaticLookup", "LookupTableFindV2"});
+    if (!lookup) return;
+    const std::string& keys = graph_.nodes[graph_.nodes[*lookup].inputs.at(0).node].op;
+    feature.is_counter = keys == "CombineHashes" && maker.op == "GatherV2";
+    // Behind a wide tensor, the nearest look-up may be that of another column.
+    if (feature.is_counter || (width > 1 && *lookup != made.node)) return;
+    feature.labels = lineage_.Vocabulary(*lookup);
+    feature.is_code = *lookup == made.node && !feature.labels.empty();
+    if (keys != "StringToCityHash") return;
+    // All that the model knows of these categories is their hashes.
+    for (auto& [code, label] : feature.labels)
+      label = fmt::format("#{:08x}", static_cast<uint32_t>(ParseModelNumber<int32_t>(label)));
+  }
+
+  const Graph& graph_;
+  const Lineage& lineage_;
+  Planning planning_;
+  Program program_;
+  /// From the graph's tensors to the program's.
+  std::map<Output, Output> typed_;
+  /// The other way, for the user's columns.
+  std::map<Output, Output> columns_;
+  std::map<std::string_view, int> nodes_;
+};
+
+}  // namespace
+
+std::vector<ForestFeature> DescribeFeatures(const Session& session, const Lineage& lineage,
+                                            std::span<const Place> places) {
+  const FeatureTracer tracer(session, lineage, places);
+  std::vector<ForestFeature> features;
+  features.reserve(places.size());
+  for (const Place& place : places) features.push_back(tracer.Describe(place));
+  return features;
+}
+
+}  // namespace coppice
