@@ -12,6 +12,10 @@ dependencies:
   - pyarrow
   - dask-core
   - distributed
+  - scikit-learn
+  - py-xgboost-cpu
+  - lightgbm
+  - catboost=*=cpu*
   - pytest
   - mypy
   - ruff

@@ -155,6 +155,8 @@ class Composer {
                                  ? graph_.metadata[key] + ", then " + value
                                  : value;
     }
+    // Python marks the gaps in such inputs, which another stage might take for words.
+    graph_.metadata.erase("empty_string_means");
     DropUnused(graph_);
     return std::move(graph_);
   }

@@ -1,10 +1,11 @@
 """A small, fast runtime for tabular machine-learning graphs."""
 
 from coppice._builder import Builder, Output
+from coppice._convert import convert
 from coppice._data import Data, Ragged, Results, Sparse
 from coppice._error import Error
 from coppice._fit import finish_pass, fit, fit_shard, merge_states
-from coppice._graph import Graph, compose, convert, load
+from coppice._graph import Graph, compose, load
 from coppice._session import Session
 from coppice._train import TrainedModel, train
 

@@ -56,7 +56,13 @@ def _to_json(value: Any) -> Any:
 
 def _tensor(array: NDArray[Any]) -> dict[str, Any]:
     dtype = "string" if array.dtype.kind == "O" else array.dtype.name
-    return {"dtype": dtype, "shape": array.shape, "values": _to_json(array.ravel().tolist())}
+    values = array.ravel().tolist()
+    is_plain = array.dtype.kind != "O" and np.isfinite(array).all()
+    return {
+        "dtype": dtype,
+        "shape": array.shape,
+        "values": values if is_plain else _to_json(values),
+    }
 
 
 class _Ops:
@@ -95,15 +101,21 @@ class Builder:
 
     def build(self, outputs: Mapping[str, Output], initializer: Sequence[Output] = ()) -> Graph:
         """Checks the graph and returns it. The `initializer` runs once, when a session starts."""
+        graph = self._unchecked(outputs, initializer)
+        _core.Session(graph._core, {})
+        return graph
+
+    def _unchecked(self, outputs: Mapping[str, Output], initializer: Sequence[Output]) -> Graph:
         text = {
             "inputs": self._inputs,
             "nodes": self._nodes,
             "outputs": {name: _reference(output) for name, output in outputs.items()},
             "initializer": [_reference(output) for output in initializer],
         }
-        graph = Graph.from_text(json.dumps(text))
-        _core.Session(graph._core, {})
-        return graph
+        return Graph.from_text(json.dumps(text))
+
+    def _new_name(self, op: str) -> str:
+        return f"{op}_{len(self._nodes)}"
 
     def _input(self, given: object) -> str:
         if isinstance(given, Output):
@@ -134,7 +146,7 @@ class Builder:
                 attrs.setdefault(length, len(argument))
             is_list = bool(star) or kinds.get(declared["type"]) == "types"
             inputs += map(self._input, argument if is_list else [argument])
-        name = name or f"{op}_{len(self._nodes)}"
+        name = name or self._new_name(op)
         self._nodes.append(
             {
                 "name": name,

@@ -1,7 +1,5 @@
 import json
 import os
-import warnings
-from collections.abc import Sequence
 from functools import reduce
 from typing import Any, TypeAlias
 
@@ -62,24 +60,6 @@ class Graph:
 def load(path: Path) -> Graph:
     """Reads and verifies a .cpg file."""
     return Graph(_core.load(os.fspath(path)))
-
-
-def convert(
-    source: Path,
-    *,
-    signatures: Sequence[str] = (),
-    fetch: Sequence[str] = (),
-    trees: int | None = None,
-    missing: float | None = None,
-) -> Graph:
-    """Imports whatever `coppice convert` does, with its flags as arguments."""
-    notes: list[str] = []
-    core = _core.convert(
-        os.fspath(source), list(signatures), list(fetch), trees, missing, notes.append
-    )
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
-    return Graph(core)
 
 
 def compose(first: Graph, *others: Graph) -> Graph:

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from coppice import _core
 from coppice._data import Data, Results, Value, from_parts, to_tables
+from coppice._gaps import mark_gaps, marked_columns
 from coppice._graph import Graph
 
 
@@ -14,6 +15,7 @@ class Session:
     def __init__(self, graph: Graph, **settings: int) -> None:
         self.graph = graph
         self._core = _core.Session(graph._core, settings)
+        self._marked = marked_columns(graph.metadata)
 
     def predict(
         self, data: Data, signature: str = "", timeout: float | None = None
@@ -51,7 +53,7 @@ class Session:
         return {name: from_parts(*parts) for name, parts in results.items()}
 
     def _tables(self, data: Data | Sequence[Data]) -> _core.Tables:
-        return to_tables(data)
+        return to_tables(mark_gaps(data, self._marked))
 
 
 def _listed(names: Sequence[str]) -> list[str]:

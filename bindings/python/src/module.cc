@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "bindings/python/src/graph_parts.h"
 #include "bindings/python/src/tables.h"
 #include "coppice/compose.h"
 #include "coppice/train.h"
@@ -200,6 +201,7 @@ void Define(py::module_& module) {
       }))
       .def("run", Run)
       .def("stream", Stream);
+  DefineGraphParts(module);
   DefineFit(module);
   DefineTrain(module);
 }

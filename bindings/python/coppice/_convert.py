@@ -1,0 +1,54 @@
+import os
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from coppice import _core
+from coppice._boosters import import_booster, is_booster
+from coppice._comparison import compare
+from coppice._graph import Graph, Path
+
+_METHODS = ("fit", "predict", "transform")
+
+
+def _convert_estimator(estimator: Any, sample: Any, note: Callable[[str], None]) -> Graph:
+    if isinstance(estimator, type) or not any(hasattr(estimator, name) for name in _METHODS):
+        raise TypeError(f"expected a path or a fitted model, got {type(estimator).__name__}")
+    # Only this needs scikit-learn, which takes a second to import.
+    from coppice.sklearn._estimator import convert_estimator
+
+    return convert_estimator(estimator, sample, note)
+
+
+def convert(
+    source: Path | Any,
+    *,
+    signatures: Sequence[str] = (),
+    fetch: Sequence[str] = (),
+    trees: int | None = None,
+    missing: float | None = None,
+    sample: Any = None,
+) -> Graph:
+    """Makes a graph of a fitted estimator or booster, or of a file as `coppice convert` does.
+
+    The command's flags are arguments. With some rows as `sample`, it fails unless the graph gives
+    the object's own answers for them.
+    """
+    notes: list[str] = []
+    is_file = isinstance(source, str | bytes | os.PathLike)
+    if is_file:
+        path, names = os.fspath(source), list(signatures)
+        graph = Graph(_core.convert(path, names, list(fetch), trees, missing, notes.append))
+    elif signatures or fetch:
+        raise TypeError("signatures and fetch are for files")
+    elif is_booster(source):
+        graph = Graph(import_booster(source, notes.append, trees, missing))
+    elif trees is not None or missing is not None:
+        raise TypeError("trees and missing are for files and boosters; an estimator has its own")
+    else:
+        graph = _convert_estimator(source, sample, notes.append)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    if sample is not None and not is_file:
+        compare(graph, source, sample, trees, missing)
+    return graph
