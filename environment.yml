@@ -13,9 +13,9 @@ dependencies:
   - dask-core
   - distributed
   - scikit-learn
-  - py-xgboost-cpu
+  - py-xgboost=*=cpu*
   - lightgbm
-  - catboost=*=cpu*
+  - catboost
   - pytest
   - mypy
   - ruff

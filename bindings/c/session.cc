@@ -1,6 +1,7 @@
 #include "bindings/c/session.h"
 
 #include "bindings/c/calls.h"
+#include "coppice/sample.h"
 #include "runtime/run/settings.h"
 
 using namespace coppice;
@@ -110,5 +111,16 @@ coppice_status coppice_session_save(const coppice_session* session, const char* 
   return Guard(error, [&] {
     Require(session != nullptr && path != nullptr, "session or path is null");
     Save(session->session.graph(), path);
+  });
+}
+
+int coppice_session_has_sample(const coppice_session* session) {
+  return HasSample(session->session.graph()) ? 1 : 0;
+}
+
+coppice_status coppice_session_verify(const coppice_session* session, coppice_error* error) {
+  return Guard(error, [&] {
+    Require(session != nullptr, "session is null");
+    Verify(session->session);
   });
 }

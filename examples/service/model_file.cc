@@ -1,5 +1,7 @@
 #include "model_file.h"
 
+#include <coppice/sample.h>
+
 #include <iostream>
 #include <tuple>
 
@@ -39,6 +41,7 @@ void ModelFile::Load() {
   // Planning now finds what is wrong with a graph before any request can.
   for (const coppice::Signature& signature : session.graph().signatures)
     coppice::Runner(session, signature.name).inputs();
+  if (coppice::HasSample(session.graph())) coppice::Verify(session);
   auto model = std::make_shared<const Model>(Model{session, coppice::Fingerprint(session.graph())});
   std::cerr << "serving " << model->fingerprint << '\n';
   const std::lock_guard lock(mutex_);

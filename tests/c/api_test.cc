@@ -3,6 +3,7 @@
 #include <array>
 #include <future>
 
+#include "coppice/sample.h"
 #include "tests/c/handles.h"
 #include "tests/support/testing.h"
 
@@ -70,6 +71,19 @@ TEST_F(CApi, PassesRaggedStringsBothWaysWithoutAllocatingOnceWarm) {
   EXPECT_EQ(std::string_view(last.data, last.size), std::string_view("c\0d", 3));
   EXPECT_EQ(static_cast<const int64_t*>(outputs[0].structure[0].data)[1], 2);
   EXPECT_EQ(static_cast<const float*>(outputs[1].data)[1], 0.5F);
+}
+
+TEST_F(CApi, VerifiesASample) {
+  EXPECT_EQ(coppice_session_has_sample(session), 0);
+  EXPECT_EQ(coppice_session_verify(session, &error), COPPICE_INVALID);
+  Graph graph = WithSample(Session(GraphOf(R"({"inputs": {"x": {"dtype": "int32", "shape": [-1]}},
+    "nodes": [{"name": "y", "op": "Neg", "inputs": ["x"]}], "outputs": {"y": "y"}})")),
+                           {{"x", Tensor::Of({2})}});
+  EXPECT_EQ(coppice_session_has_sample(SessionOf(graph).get()), 1);
+  EXPECT_EQ(coppice_session_verify(SessionOf(graph).get(), &error), COPPICE_OK);
+  graph.nodes[1].op = "Abs";
+  EXPECT_EQ(coppice_session_verify(SessionOf(graph).get(), &error), COPPICE_INVALID);
+  EXPECT_STREQ(error.message, "the output 'y': row 1 has '2', but the sample has '-2'");
 }
 
 TEST_F(CApi, TurnsErrorsIntoStatusesAndGoesOn) {

@@ -30,6 +30,7 @@ struct Flags {
   std::string profile;
 
   std::vector<std::string> metadata;
+  std::string sample;
   std::string op;
   bool json = false;
   bool dot = false;
@@ -66,6 +67,7 @@ int Fit(const Flags& flags);
 int Train(const Flags& flags);
 int Diff(const Flags& flags);
 int Explain(const Flags& flags);
+int Verify(const Flags& flags);
 int Bench(const Flags& flags);
 int Ops(const Flags& flags);
 

@@ -5,9 +5,11 @@
 #include "runtime/fail.h"
 #include "runtime/file/files.h"
 #include "runtime/graph/graph_tools.h"
+#include "runtime/sample/take_sample.h"
 #include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/rows/input_file.h"
 #include "tools/text/graph_text.h"
 
 namespace coppice::cli {
@@ -88,7 +90,14 @@ int Convert(const Flags& flags) {
   // Making a session checks the graph and runs its initializer.
   const Session session =
       At(flags.graphs.back(), [&] { return Session(std::move(graph), flags.session); });
-  WriteGraph(session.graph(), flags.output);
+  if (flags.sample.empty()) {
+    WriteGraph(session.graph(), flags.output);
+  } else {
+    InputFile rows(flags.sample, flags.read);
+    const bool names_one = flags.graphs.size() == 1 && !flags.import.signatures.empty();
+    WriteGraph(TakeSample(session, rows, names_one ? flags.import.signatures[0] : ""),
+               flags.output);
+  }
   return 0;
 }
 

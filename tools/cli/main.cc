@@ -33,6 +33,7 @@ class CommandLine {
     DeclareBench();
     DeclareDiff();
     DeclareExplain();
+    DeclareVerify();
     DeclareOps();
   }
 
@@ -111,7 +112,7 @@ class CommandLine {
         ->check(CLI::Range(1, 4096).description(""));
   }
 
-  CLI::Option* InputFlags(int most_files = 1) {
+  void ReadingFlags() {
     Repeated("--na", "TEXT", flags_.read.missing,
              "Another spelling of a missing value (may be repeated)")
         ->group("Reading rows");
@@ -125,6 +126,10 @@ class CommandLine {
         ->add_flag("--skip-empty-rows", flags_.read.skip_empty_rows,
                    "Never read a line of separators as a row of missing values")
         ->group("Reading rows");
+  }
+
+  CLI::Option* InputFlags(int most_files = 1) {
+    ReadingFlags();
     ThreadsFlag();
     CLI::Option* input = Option("-i,--input", "FILE", flags_.inputs,
                                 "CSV, TSV, JSON Lines, TFRecord, .npz or a .json request, gzipped "
@@ -145,6 +150,9 @@ class CommandLine {
     Repeated("--fetch", "TENSOR", flags_.fetch,
              "An output to keep, which a GraphDef needs (may be repeated)");
     Repeated("--meta", "KEY=VALUE", flags_.metadata, "Metadata to store (may be repeated)");
+    Option("--sample", "FILE", flags_.sample,
+           "Store this file's first 16 rows and their answers in the graph, for verify");
+    ReadingFlags();
   }
 
   void DeclareInspect() {
@@ -282,6 +290,14 @@ class CommandLine {
     Option("--seconds", "S", flags_.seconds, "How long to measure; by default 1")
         ->check(CLI::Range(0.0, 86400.0).description(""));
     command_->add_flag("--json", flags_.json, "Print JSON");
+  }
+
+  void DeclareVerify() {
+    Command("verify", "Run the rows that are stored in a graph; status 1 if an answer has changed",
+            "verify model.cpg", Verify);
+    Option("graph", "PATH", flags_.graphs, "A .cpg file or a text form")->required()->expected(1);
+    ThreadsFlag();
+    LimitFlag();
   }
 
   void DeclareOps() {

@@ -122,6 +122,11 @@ coppice_status coppice_session_save(const coppice_session* session, const char* 
 /* Its runners and streams go on working. */
 void coppice_session_free(coppice_session* session);
 
+/* Runs the rows that are stored in the graph, which also warms the session. It fails if there are
+ * none, or if an answer has changed. */
+coppice_status coppice_session_verify(const coppice_session* session, coppice_error* error);
+int coppice_session_has_sample(const coppice_session* session);
+
 /* These last as long as the session. A key that the graph lacks gives null. */
 const char* coppice_session_fingerprint(const coppice_session* session);
 const char* coppice_session_metadata(const coppice_session* session, const char* key);

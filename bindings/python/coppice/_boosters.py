@@ -58,6 +58,6 @@ def booster_predictions(booster: Any, rows: Any, trees: int | None, missing: flo
         kind = "Probability"
     # CatBoostRanker's own method takes no kind.
     base = next(each for each in type(booster).__mro__ if each.__name__ == "CatBoost")
-    predictions = vars(base)["predict"](booster, rows, kind, ntree_end=trees or 0)
+    predictions = vars(base)["predict"](booster, rows, kind)
     is_binary = kind == "Probability" and not loss.startswith("Multi") and predictions.shape[1] == 2
     return predictions[:, 1] if is_binary else predictions

@@ -5,8 +5,9 @@ from typing import Any
 
 from coppice import _core
 from coppice._boosters import import_booster, is_booster
-from coppice._comparison import compare
+from coppice._comparison import compare, graph_rows
 from coppice._graph import Graph, Path
+from coppice._session import Session
 
 _METHODS = ("fit", "predict", "transform")
 
@@ -28,14 +29,19 @@ def convert(
     trees: int | None = None,
     missing: float | None = None,
     sample: Any = None,
+    keep_sample: bool = False,
 ) -> Graph:
     """Makes a graph of a fitted estimator or booster, or of a file as `coppice convert` does.
 
     The command's flags are arguments. With some rows as `sample`, it fails unless the graph gives
-    the object's own answers for them.
+    the object's own answers for them. `keep_sample` stores the first 16 for `Session.verify`.
     """
     notes: list[str] = []
     is_file = isinstance(source, str | bytes | os.PathLike)
+    if keep_sample and sample is None:
+        raise TypeError("keep_sample needs a sample")
+    if is_file and sample is not None and not keep_sample:
+        raise TypeError("a file has no answers to compare a sample with; keep_sample stores it")
     if is_file:
         path, names = os.fspath(source), list(signatures)
         graph = Graph(_core.convert(path, names, list(fetch), trees, missing, notes.append))
@@ -51,4 +57,8 @@ def convert(
         warnings.warn(note, stacklevel=2)
     if sample is not None and not is_file:
         compare(graph, source, sample, trees, missing)
-    return graph
+    if not keep_sample:
+        return graph
+    session = Session(graph)
+    tables = session._tables(sample if is_file else graph_rows(graph, sample))
+    return Graph(_core.with_sample(session._core, tables, signatures[0] if signatures else ""))

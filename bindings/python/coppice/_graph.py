@@ -49,6 +49,11 @@ class Graph:
         """How many passes over a dataset the graph still needs before it can run."""
         return self._core.passes_left()
 
+    @property
+    def has_sample(self) -> bool:
+        """Whether it holds rows for `Session.verify`."""
+        return _core.has_sample(self._core)
+
     def describe(self) -> dict[str, Any]:
         """What `coppice inspect --json` prints."""
         return dict(json.loads(self._core.describe()))

@@ -46,6 +46,10 @@ class Session:
         """
         return Results(self._core.stream(self._tables([data]), signature, _listed(outputs)))
 
+    def verify(self) -> None:
+        """Runs the rows that are stored in the graph, and raises if an answer has changed."""
+        _core.verify(self._core)
+
     def _run(
         self, data: Data, signature: str, outputs: list[str], timeout: float | None
     ) -> dict[str, Value]:

@@ -5,6 +5,7 @@
 #include <pybind11/stl.h>
 
 #include "bindings/python/src/graph_parts.h"
+#include "bindings/python/src/samples.h"
 #include "bindings/python/src/tables.h"
 #include "coppice/compose.h"
 #include "coppice/train.h"
@@ -202,6 +203,7 @@ void Define(py::module_& module) {
       .def("run", Run)
       .def("stream", Stream);
   DefineGraphParts(module);
+  DefineSamples(module);
   DefineFit(module);
   DefineTrain(module);
 }

@@ -19,6 +19,7 @@
 #include "coppice/ops/strings.h"
 #include "coppice/ops/transform.h"
 #include "coppice/ops/trees.h"
+#include "coppice/sample.h"
 #include "coppice/scope.h"
 #include "coppice/session.h"
 #include "coppice/train.h"

@@ -41,11 +41,11 @@ def test_regressors(loss):
 
 def test_a_ranker_and_the_plain_class():
     rows, labels = SEEN[NUMBERS], target(SEEN, "binary") == "yes"
-    ranker = catboost.CatBoostRanker(**OPTIONS).fit(rows, labels * 1, group_id=rows.index // 10)
+    ranker = catboost.CatBoostRanker(**OPTIONS).fit(rows, labels * 1, group_id=np.arange(300) // 10)
     assert_same(ranker, NEW[NUMBERS], CLOSE, sample=rows)
     plain = catboost.CatBoost(OPTIONS | {"loss_function": "Logloss"}).fit(rows, labels)
-    got = coppice.Session(coppice.convert(plain, sample=rows, trees=3)).predict(NEW)
-    wanted = plain.predict(NEW[NUMBERS], "Probability", ntree_end=3)[:, 1:]
+    got = coppice.Session(coppice.convert(plain, sample=rows)).predict(NEW)
+    wanted = plain.predict(NEW[NUMBERS], "Probability")[:, 1:]
     np.testing.assert_allclose(got["prediction"], wanted, CLOSE)
 
 

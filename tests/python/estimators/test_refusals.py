@@ -109,7 +109,7 @@ class Ratio(TransformerMixin, BaseEstimator):
 @converter(Ratio)
 def ratio(model, x):
     ops = x.builder.ops
-    income = ops.Maximum(x["income"].tensor(), np.float64(model.floor_))
+    income = ops.Maximum(x["income"].tensor(), x.dtype.type(model.floor_))
     return x.wrap(ops.RealDiv(x["balance"].tensor(), income), width=1)
 
 
@@ -133,6 +133,18 @@ def test_a_users_own_converters():
     with pytest.raises(coppice.Error, match="'ratio'.*no column 'income'.*pass rows as `sample`"):
         coppice.convert(fitted(make_pipeline(Ratio(), Ridge())))
     assert_same(fitted(make_pipeline(Ratio(), Ridge())), NEW[NUMBERS], sample=SEEN[NUMBERS])
+
+
+def test_a_converter_that_knows_only_float64():
+    class Wide(Ratio):
+        pass
+
+    @converter(Wide)
+    def wide(model, x):
+        return x["balance"] / x.wrap(x.builder.ops.Maximum(x.tensor(), np.float64(1.5)))["income"]
+
+    with pytest.warns(UserWarning, match="float32 will be computed in float64"):
+        check(nested(Wide()))
 
 
 def test_a_subclass_that_only_fits_in_its_own_way():

@@ -50,8 +50,7 @@ class Conversion(Builder):
     ) -> dict[str, Output]:
         """Takes in another graph's nodes. They bypass the text form, as a forest may be large."""
         stand_ins = {
-            name: self.ops.Placeholder(dtype="float32")
-            for name in graph.output_names(signature)
+            name: self.ops.Placeholder(dtype="float32") for name in graph.output_names(signature)
         }
         self._calls.append(
             (
@@ -67,7 +66,9 @@ class Conversion(Builder):
     def finish(self, outputs: Mapping[str, Output], metadata: dict[str, str]) -> Graph:
         after = [self.ops.NoOp(after=self._checks)] if self._checks else []
         checked = {name: self.ops.Identity(value, after=after) for name, value in outputs.items()}
-        return Graph(_core.link(self._unchecked(checked, ())._core, self._calls, metadata))
+        linked = _core.link(self._unchecked(checked, ())._core, self._calls, metadata)
+        _core.Session(linked, {})
+        return Graph(linked)
 
     def _new_name(self, op: str) -> str:
         return f"{self.path or self.kind}/{super()._new_name(op)}"

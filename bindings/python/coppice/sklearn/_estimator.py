@@ -12,6 +12,7 @@ from coppice import _core
 from coppice._boosters import library_of
 from coppice._builder import Output
 from coppice._comparison import has_names
+from coppice._error import Error
 from coppice._gaps import MARKS, MEANINGS, METADATA_KEY, NAN
 from coppice._graph import Graph
 from coppice.sklearn._blocks import WORDS, Block, Column
@@ -163,16 +164,17 @@ def convert_estimator(estimator: Any, sample: Any, note: Callable[[str], None]) 
         graph, _ = _convert(estimator, inputs, sparse)
     for text in notes:
         note(text)
+    has_float64 = any(block.stored == "float64" for block in inputs.values())
+    if not has_float64 or (sample is not None and not isinstance(columns, int)):
+        return graph
 
     # scikit-learn computes in float32 when it is given that, and may then reach other leaves.
-    has_float64 = any(block.stored == "float64" for block in inputs.values())
-    if has_float64 and (isinstance(columns, int) or sample is None):
+    try:
         single, _ = _convert(estimator, _in_float32(inputs), sparse)
+    except Error as error:
+        note(f"rows of float32 will be computed in float64, as a converter needs that: {error}")
+        return graph
+    if isinstance(columns, int):
         # A matrix has the signatures that it has for the other forests.
-        graph = Graph(
-            _core.add_variant(single._core, graph._core, "predict_float64")
-            if isinstance(columns, int)
-            else _core.add_variant(graph._core, single._core, "predict_float32")
-        )
-    _core.Session(graph._core, {})
-    return graph
+        return Graph(_core.add_variant(single._core, graph._core, "predict_float64"))
+    return Graph(_core.add_variant(graph._core, single._core, "predict_float32"))
