@@ -7,6 +7,7 @@ const Registry& AllOps() {
     Registry registry;
     RegisterArrayOps(registry);
     RegisterControlOps(registry);
+    RegisterDateOps(registry);
     RegisterLookupOps(registry);
     RegisterMathOps(registry);
     RegisterParsingOps(registry);

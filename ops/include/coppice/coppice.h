@@ -11,6 +11,7 @@
 #include "coppice/graph.h"
 #include "coppice/ops/array.h"
 #include "coppice/ops/control.h"
+#include "coppice/ops/dates.h"
 #include "coppice/ops/graph.h"
 #include "coppice/ops/lookup.h"
 #include "coppice/ops/math.h"

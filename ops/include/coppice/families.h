@@ -8,6 +8,7 @@ namespace coppice {
 
 COPPICE_API void RegisterArrayOps(Registry& registry);
 COPPICE_API void RegisterControlOps(Registry& registry);
+COPPICE_API void RegisterDateOps(Registry& registry);
 COPPICE_API void RegisterLookupOps(Registry& registry);
 COPPICE_API void RegisterMathOps(Registry& registry);
 COPPICE_API void RegisterParsingOps(Registry& registry);

@@ -6,9 +6,11 @@
 #include <cstring>
 #include <utility>
 
+#include "coppice/function_ref.h"
 #include "runtime/table/arrow/decimal.h"
 #include "runtime/table/arrow/formats.h"
 #include "runtime/table/batches.h"
+#include "runtime/values/dates.h"
 #include "runtime/values/dispatch.h"
 #include "runtime/values/text.h"
 
@@ -41,6 +43,25 @@ bool IsText(std::string_view format) {
          format == "vz" || format.starts_with("w:");
 }
 
+/// A date or a timestamp. One with a zone counts from midnight in UTC, so the zone can be ignored.
+bool IsMoment(std::string_view format) {
+  return format == "tdD" || format == "tdm" ||
+         (format.starts_with("ts") && format.find_first_of("smun", 2) == 2);
+}
+
+/// `unit` is Arrow's letter. What is outside the calendar stays a count, which reads as no date.
+std::string MomentText(int64_t count, char unit) {
+  int64_t micros_per_count = 1;
+  if (unit == 'D') micros_per_count = kMicrosPerDay;
+  if (unit == 's') micros_per_count = kMicrosPerSecond;
+  if (unit == 'm') micros_per_count = 1000;
+  if (unit == 'n') count = count / 1000 - (count % 1000 < 0 ? 1 : 0);
+  if (!IsInCalendar(static_cast<double>(count) * static_cast<double>(micros_per_count)))
+    return fmt::format("1970 + {}", count);
+  DateBuffer buffer;
+  return std::string(WriteDate(count * micros_per_count, buffer));
+}
+
 /// The numbers after the colon of a format such as "d:9,2".
 std::vector<int> ParametersOf(std::string_view format) {
   std::vector<int> parameters;
@@ -70,6 +91,7 @@ class ArrayReader {
     if (IsList(format_)) return Lists(wanted);
     if (IsText(format_)) return Texts(wanted);
     if (format_.starts_with("d:")) return Decimals(wanted);
+    if (IsMoment(format_)) return Moments(wanted);
     if (format_ == "b")
       return Gather<bool>(wanted, [&](int64_t element) { return Bit(kValues, element); });
     const DType dtype = TypeOfArrowLetter(format_);
@@ -213,11 +235,25 @@ class ArrayReader {
         std::abs(scale) <= kMostDigits && (bits == 32 || bits == 64 || bits == 128 || bits == 256),
         "{} is not an Arrow type", Quote(format_));
     const size_t size = bits / 8;
+    return Spelled(wanted, [&](int64_t element) {
+      return DecimalText(std::as_bytes(std::span(Address(kValues, element, size), size)), scale);
+    });
+  }
+
+  TypedColumn Moments(const Selection& wanted) const {
+    const char unit = format_[2];
+    return Spelled(wanted, [&](int64_t element) {
+      return MomentText(
+          unit == 'D' ? Load<int32_t>(kValues, element) : Load<int64_t>(kValues, element), unit);
+    });
+  }
+
+  /// For the types that tensors lack, which go on as a file's cells would.
+  TypedColumn Spelled(const Selection& wanted, FunctionRef<std::string(int64_t)> text_of) const {
     std::vector<std::string> texts;
     texts.reserve(wanted.size);
     TypedColumn column = Gather<std::string_view>(wanted, [&](int64_t element) -> std::string_view {
-      return texts.emplace_back(
-          DecimalText(std::as_bytes(std::span(Address(kValues, element, size), size)), scale));
+      return texts.emplace_back(text_of(element));
     });
     column.value = column.value.tensor.Copy();
     return column;
@@ -305,7 +341,7 @@ DType ElementTypeOf(const ArrowSchema& schema) {
   if ((IsList(format) || format == "+r") && schema.n_children > 0)
     return ElementTypeOf(*schema.children[schema.n_children - 1]);
   if (format == "n" || format.starts_with("d:")) return DType::kFloat64;
-  return IsText(format) ? DType::kString : TypeOfArrowLetter(format);
+  return IsText(format) || IsMoment(format) ? DType::kString : TypeOfArrowLetter(format);
 }
 
 TypedColumn ReadArrowColumn(const ArrowSchema& schema, const ArrowArray& batch, size_t place,
