@@ -64,6 +64,13 @@ bool IsElementwise(const std::string& op) {
   return ops.contains(op);
 }
 
+/// What the numbers in a tensor stand for, with the fields of `ForestFeature`.
+struct Coding {
+  std::map<int64_t, std::string> labels = {};
+  bool is_code = false;
+  bool is_counter = false;
+};
+
 /// A signature as a typed program, in which a column can be followed, and the way back from that
 /// to the graph, whose tensors can be fetched.
 class FeatureTracer {
@@ -90,7 +97,7 @@ class FeatureTracer {
     }
   }
 
-  ForestFeature Describe(const Place& place) const {
+  ForestFeature Describe(const Place& place) {
     const forests::Origin origin =
         TraceFeature(program_, typed_.at(place.tensor), place.element, Purpose::kDescribing);
     ForestFeature feature = {.name = {}, .place = place, .sources = SourcesOf(origin.column)};
@@ -103,12 +110,18 @@ class FeatureTracer {
     const std::optional<Output> made = InGraph(origin.column.tensor);
     feature.buckets = origin.buckets;
     if (made && origin.buckets) feature.bucketed = {*made, origin.column.element};
-    if (made && !origin.buckets) FindLabels(*made, origin.column.width, feature);
-    if (!origin.indicated) return feature;
-    const auto label = feature.labels.find(*origin.indicated);
-    feature.indicates =
-        label != feature.labels.end() ? label->second : fmt::format("bucket {}", *origin.indicated);
-    feature.is_code = false;
+    if (origin.buckets) return feature;
+    const Coding& coding = CodingOf(made, origin.column.width > 1);
+    if (origin.indicated) {
+      const auto label = coding.labels.find(*origin.indicated);
+      feature.indicates = label != coding.labels.end()
+                              ? label->second
+                              : fmt::format("bucket {}", *origin.indicated);
+    } else {
+      feature.labels = coding.labels;
+      feature.is_code = coding.is_code;
+      feature.is_counter = coding.is_counter;
+    }
     return feature;
   }
 
@@ -184,21 +197,28 @@ class FeatureTracer {
                                           : fmt::format("{}[{}]", name, source.element);
   }
 
-  void FindLabels(Output made, int64_t width, ForestFeature& feature) const {
-    const Node& maker = graph_.nodes[made.node];
+  /// Each is worked out once, as the many features of a one-hot column share it.
+  const Coding& CodingOf(std::optional<Output> made, bool is_wide) {
+    const auto [entry, is_new] = codings_.try_emplace(made);
+    if (is_new && made) entry->second = FindCoding(*made, is_wide);
+    return entry->second;
+  }
+
+  Coding FindCoding(Output made, bool is_wide) const {
     const std::optional<int> lookup =
         lineage_.Ancestor(made, {"StaticLookup", "LookupTableFindV2"});
-    if (!lookup) return;
+    if (!lookup) return {};
     const std::string& keys = graph_.nodes[graph_.nodes[*lookup].inputs.at(0).node].op;
-    feature.is_counter = keys == "CombineHashes" && maker.op == "GatherV2";
+    if (keys == "CombineHashes") return {.is_counter = graph_.nodes[made.node].op == "GatherV2"};
     // Behind a wide tensor, the nearest look-up may be that of another column.
-    if (feature.is_counter || (width > 1 && *lookup != made.node)) return;
-    feature.labels = lineage_.Vocabulary(*lookup);
-    feature.is_code = *lookup == made.node && !feature.labels.empty();
-    if (keys != "StringToCityHash") return;
+    if (is_wide && *lookup != made.node) return {};
+    Coding coding = {.labels = lineage_.Vocabulary(*lookup)};
+    coding.is_code = *lookup == made.node && !coding.labels.empty();
+    if (keys != "StringToCityHash") return coding;
     // All that the model knows of these categories is their hashes.
-    for (auto& [code, label] : feature.labels)
+    for (auto& [code, label] : coding.labels)
       label = fmt::format("#{:08x}", static_cast<uint32_t>(ParseModelNumber<int32_t>(label)));
+    return coding;
   }
 
   const Graph& graph_;
@@ -210,13 +230,14 @@ class FeatureTracer {
   /// The other way, for the user's columns.
   std::map<Output, Output> columns_;
   std::map<std::string_view, int> nodes_;
+  std::map<std::optional<Output>, Coding> codings_;
 };
 
 }  // namespace
 
 std::vector<ForestFeature> DescribeFeatures(const Session& session, const Lineage& lineage,
                                             std::span<const Place> places) {
-  const FeatureTracer tracer(session, lineage, places);
+  FeatureTracer tracer(session, lineage, places);
   std::vector<ForestFeature> features;
   features.reserve(places.size());
   for (const Place& place : places) features.push_back(tracer.Describe(place));

@@ -148,8 +148,10 @@ std::string FoundForest::DescribeSplit(const TreeNode& split) const {
     }
     return DescribeSet(feature, codes);
   }
-  const std::string name =
-      feature.indicates ? fmt::format("{}={}", feature.name, *feature.indicates) : feature.name;
+  const std::string name = feature.indicates
+                               ? fmt::format("{}={}", feature.name, *feature.indicates)
+                           : feature.sources.size() > 1 ? "a mix of " + feature.name
+                                                        : feature.name;
   return fmt::format("{} {} {}", name, split.test == TreeNode::Test::kLess ? "<" : "<=",
                      ThresholdText(split.threshold));
 }

@@ -144,6 +144,9 @@ def main() -> None:
     SCORED_ROWS.iloc[:, ::-1].to_csv(FOLDER / "named.csv", index=False)
     combinations = {"max_ctr_complexity": 3, "model_size_reg": 0, "random_strength": 0}
     add_explained("combinations", iterations=6, depth=4, nan_mode="Max", **combinations)
+    add_explained(
+        "number_tests", iterations=8, depth=5, ignored_features=["paid", "floor"], **combinations
+    )
     add_explained("one_hot", one_hot_max_size=5)
     add_explained("lossguide", grow_policy="Lossguide", max_leaves=5, depth=4)
     make_losses()

@@ -126,11 +126,12 @@ std::string JsonScanner::Unescape(std::string_view text, Document::Dialect diale
   constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
   std::string plain;
   while (!text.empty()) {
-    const size_t letter = text.size() > 1 && text[0] == '\\' ? kLetters.find(text[1]) : text.npos;
+    const size_t letter =
+        text.size() > 1 && text[0] == '\\' ? kLetters.find(text[1]) : std::string_view::npos;
     std::optional<int32_t> code = EscapedUnit(text);
     if (!code || (dialect == Document::Dialect::kXgboostJson && *code >= ' ')) {
-      plain += letter == text.npos ? text[0] : kMeanings[letter];
-      text.remove_prefix(letter == text.npos ? 1 : 2);
+      plain += letter == std::string_view::npos ? text[0] : kMeanings[letter];
+      text.remove_prefix(letter == std::string_view::npos ? 1 : 2);
       continue;
     }
     text.remove_prefix(6);

@@ -99,7 +99,9 @@ bool IsXgboostBinary(std::string_view bytes) {
   if (WithoutMagicWords(bytes).size() < bytes.size()) return true;
   const std::string_view names =
       bytes.substr(std::min(bytes.size(), sizeof(LearnerRecord)), kRoomForNames);
-  const auto has = [&](std::string_view name) { return names.find(name) != names.npos; };
+  const auto has = [&](std::string_view name) {
+    return names.find(name) != std::string_view::npos;
+  };
   return has("\6\0\0\0\0\0\0\0gbtree"sv) || has("\4\0\0\0\0\0\0\0dart"sv) ||
          has("\10\0\0\0\0\0\0\0gblinear"sv);
 }
