@@ -3,7 +3,9 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
+#include <cstring>
 #include <unordered_map>
+#include <utility>
 
 #include "coppice/forest.h"
 #include "runtime/fail.h"
@@ -65,6 +67,16 @@ Graph GraphOfTrees(int32_t feature_count, const std::vector<double>& base,
        {"leaves", forest.Leaves(scope.WithName("leaves"), features)},
        {"contributions", forest.Contributions(scope.WithName("contributions"), features)}});
   return graph;
+}
+
+Graph GraphOfConstant(const std::string& dtype, const std::vector<int64_t>& shape,
+                      std::string_view elements) {
+  Tensor value(ParseDType(dtype).value(), Shape(shape));
+  Require(IsNumeric(value.dtype()) && std::cmp_equal(value.byte_size(), elements.size()),
+          "{} bytes are not {} {}", elements.size(), dtype, value.shape());
+  std::memcpy(value.mutable_data(), elements.data(), elements.size());
+  return {
+      {{"Const", "Const", {}, {{"value", value}}}}, {{"predict", {}, {{"value", {}}}}}, {}, {}, {}};
 }
 
 /// Adds a graph's nodes to another's, and returns where each of them went.
@@ -150,6 +162,7 @@ Graph AddVariant(Graph graph, const Graph& variant, const std::string& name) {
 
 void DefineGraphParts(py::module_& module) {
   module.def("forest_graph", GraphOfTrees);
+  module.def("constant_graph", GraphOfConstant);
   module.def("link", LinkCalls);
   module.def("add_variant", AddVariant);
 }

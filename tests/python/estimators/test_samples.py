@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeRegressor
 
 import coppice
 
@@ -45,6 +47,21 @@ def test_a_matrix_and_a_file_keep_samples_too():
         coppice.convert(path, sample=rows)
     with pytest.raises(TypeError, match="needs a sample"):
         coppice.convert(model, keep_sample=True)
+
+
+def test_the_command_explains_by_columns_and_rejects_unknown_categories(tmp_path):
+    steps = SimpleImputer(strategy="most_frequent"), OneHotEncoder(), DecisionTreeRegressor()
+    coppice.convert(fitted(make_pipeline(*steps), WORDS)).save(tmp_path / "model.cpg")
+    (tmp_path / "rows.csv").write_text("city,plan\n,free\nKyiv,free\nLima,free\n")
+
+    def command(name, *flags):
+        line = [BIN / "coppice", name, "model.cpg", "--input", "rows.csv", *flags]
+        return subprocess.check_output(line, cwd=tmp_path, text=True)
+
+    _, imputed, commonest = command("run", "--rejects", "bad.csv").splitlines()
+    assert imputed == commonest
+    assert "'Kyiv' is not a category of 'city'" in (tmp_path / "bad.csv").read_text()
+    assert "city is not Lima" in command("explain", "--row", "3", "--paths")
 
 
 def test_the_manual_takes_a_pipeline_to_a_host(tmp_path, monkeypatch):

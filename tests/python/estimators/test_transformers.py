@@ -186,6 +186,10 @@ def test_imputers_of_words(strategy):
 
 def test_an_imputer_of_words_and_numbers_together():
     encoder = pre.OneHotEncoder(handle_unknown="ignore")
+    model = fitted(
+        make_pipeline(SimpleImputer(strategy="constant"), encoder), CATEGORIES, rows=WHOLE
+    )
+    assert_same(model, NEW[CATEGORIES], 0)
     check(make_pipeline(SimpleImputer(strategy="most_frequent"), encoder), CATEGORIES, tolerance=0)
 
 

@@ -56,7 +56,10 @@ class Columns:
 
     @property
     def has_words(self) -> bool:
-        return any(item.block.stored == WORDS for item in self.items)
+        return any(
+            item.block.stored == WORDS if item.block.stored else item.replacements
+            for item in self.items
+        )
 
     def tensor(self, dtype: DTypeLike | None = None) -> Output:
         """The matrix [rows, columns], of `dtype` or else of its own."""

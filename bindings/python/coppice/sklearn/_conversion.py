@@ -4,10 +4,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
+import numpy as np
+
 from coppice import _core
 from coppice._builder import Builder, Output
 from coppice._error import Code, Error
 from coppice._graph import Graph
+
+_MOST_AS_TEXT = 1000
 
 
 class Conversion(Builder):
@@ -69,6 +73,12 @@ class Conversion(Builder):
         linked = _core.link(self._unchecked(checked, ())._core, self._calls, metadata)
         _core.Session(linked, {})
         return Graph(linked)
+
+    def _input(self, given: object) -> str:
+        if isinstance(given, np.ndarray) and given.dtype.kind == "f" and given.size > _MOST_AS_TEXT:
+            part = _core.constant_graph(given.dtype.name, given.shape, given.tobytes())
+            given = self.call(part, "", {})["value"]
+        return super()._input(given)
 
     def _new_name(self, op: str) -> str:
         return f"{self.path or self.kind}/{super()._new_name(op)}"

@@ -12,6 +12,7 @@ from coppice.sklearn._encoders import one_hot
 from coppice.sklearn._forest import add_forest, tree_of
 from coppice.sklearn._linear import refuse_many_labels
 from coppice.sklearn._registry import convert_step, converter, predict, result_of
+from coppice.sklearn._release import RELEASE
 from coppice.sklearn._scores import Scores, both_classes, softmax
 from coppice.sklearn._trees import TREES
 
@@ -155,6 +156,13 @@ def adaptive_regressor(model: Any, x: Columns) -> Scores:
     return Scores(predict=-(below >= below[-1] * 0.5).where(negated, -np.inf).reduce("Max"))
 
 
+def _winner(scores: Columns, threshold: float) -> Columns:
+    if len(scores) == 1:
+        return scores > threshold
+    # Earlier releases give a tie to the last class.
+    return scores.argmax() if RELEASE >= (1, 8) else len(scores) - 1 - scores[::-1].argmax()
+
+
 @converter(OneVsRestClassifier)
 def one_versus_rest(model: Any, x: Columns) -> Scores:
     refuse_many_labels(model.label_binarizer_, x)
@@ -169,6 +177,6 @@ def one_versus_rest(model: Any, x: Columns) -> Scores:
         )
     if hasattr(model, "decision_function"):
         decision = join(result_of(each, "decision_function", x) for each in members)
-        return Scores(None, probabilities, decision)
+        return Scores(_winner(decision, 0), probabilities, decision)
     best = join(result_of(each, "predict", x) for each in members) if chances is None else chances
-    return Scores(best > 0.5 if len(members) == 1 else best.argmax(), probabilities)
+    return Scores(_winner(best, 0.5), probabilities)

@@ -38,8 +38,8 @@ def _indicate(x: Columns, missing: Any) -> Columns:
 
 
 def _fill_words(column: Columns, missing: Any, word: str) -> Columns:
+    """The column may yet turn out to hold numbers. To an encoder, the word is then unknown."""
     (item,) = column.items
-    settle(column.builder, item, words=True)
     gaps = _missing_words(missing)
     if NAN not in gaps:
         item.block.gaps_fitted |= set(gaps) & set(MARKS)
@@ -62,6 +62,8 @@ def simple_imputer(imputer: Any, x: Columns) -> Columns:
         filled |= zip(numbers, _is_missing(given, missing).where(values, given), strict=True)
     parts = [filled[i] for i in kept]
     if imputer.add_indicator and len(imputer.indicator_.features_) > 0:
+        for i in set(words) & set(imputer.indicator_.features_):
+            settle(x.builder, x.items[i], words=True)
         indicators = _indicate(x[imputer.indicator_.features_], missing)
         parts.append(indicators.astype(x.dtype))
     return join(parts)

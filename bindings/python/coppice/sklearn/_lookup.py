@@ -33,7 +33,9 @@ def _word_keys(column: Columns, table: Mapping[Any, Any], default: Any) -> tuple
     settle(column.builder, item, words=True)
     found = {marked(key): value for key, value in table.items()}
     item.block.gaps_fitted |= found.keys() & MARKS
-    found |= {old: found.get(new, default) for old, new in item.replacements.items()}
+    replaced = {old: found.get(new, default) for old, new in item.replacements.items()}
+    # `explain` calls a code by the last of its keys, so the categories come last.
+    found = {"": None} | replaced | found | replaced
     found[""] = found.get(item.block.gap, default)
     return raw_vector(column.builder, item), np.array(list(found), object), list(found.values())
 

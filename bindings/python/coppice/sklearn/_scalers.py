@@ -1,10 +1,8 @@
 """Each keeps scikit-learn's order of operations, as a last bit can decide a tree's split."""
 
-import re
 from typing import Any
 
 import numpy as np
-import sklearn
 from sklearn.preprocessing import (
     Binarizer,
     MaxAbsScaler,
@@ -16,9 +14,7 @@ from sklearn.preprocessing import (
 
 from coppice.sklearn._columns import Columns
 from coppice.sklearn._registry import converter
-
-# Since 1.8, StandardScaler first rounds its means and scales to the type of the rows.
-_ROUNDS_STATISTICS = tuple(map(int, re.findall(r"\d+", sklearn.__version__)[:2])) >= (1, 8)
+from coppice.sklearn._release import RELEASE
 
 
 def _divide(x: Columns, scale: Any) -> Columns:
@@ -28,7 +24,8 @@ def _divide(x: Columns, scale: Any) -> Columns:
 
 @converter(StandardScaler)
 def standard(scaler: Any, x: Columns) -> Columns:
-    dtype = x.dtype if _ROUNDS_STATISTICS and not x.sparse else np.float64
+    # Later releases first round the means and scales to the type of the rows.
+    dtype = x.dtype if RELEASE >= (1, 8) and not x.sparse else np.float64
     x = (x - scaler.mean_.astype(dtype)).astype(x.dtype) if scaler.with_mean else x
     return _divide(x, scaler.scale_.astype(dtype)) if scaler.with_std else x
 

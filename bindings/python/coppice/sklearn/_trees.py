@@ -11,6 +11,7 @@ from coppice.sklearn._columns import Columns, join
 from coppice.sklearn._forest import Tree, add_forest, tree_of
 from coppice.sklearn._functions import raised
 from coppice.sklearn._registry import converter, predict, transform
+from coppice.sklearn._release import RELEASE
 from coppice.sklearn._scores import Scores, softmax
 
 TREES = (
@@ -54,7 +55,7 @@ def _first_guess(model: Any, x: Columns) -> Columns:
     """The margin that boosting starts from, if a model of the user's gives it."""
     if not hasattr(model, "classes_"):
         return predict(model.init_, x, "init")
-    least = np.finfo(np.float64).eps
+    least = float(np.finfo(np.float64 if RELEASE >= (1, 8) else np.float32).eps)
     chances = predict(model.init_, x, "init", "predict_proba").astype(np.float64)
     logs = chances.clip(least, 1 - least).op("Log")
     if len(logs) > 2:
