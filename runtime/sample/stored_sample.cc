@@ -15,8 +15,6 @@ namespace {
 
 constexpr std::string_view kSamplePrefix = "coppice.sample/";
 
-bool IsOfSample(const Node& node) { return node.name.starts_with(kSamplePrefix); }
-
 void DropSample(Graph& graph) {
   // Other unused nodes stay, as they may still be fetched.
   Signature others;
@@ -113,6 +111,8 @@ class SampleReader {
 };
 
 }  // namespace
+
+bool IsOfSample(const Node& node) { return node.name.starts_with(kSamplePrefix); }
 
 bool HasSample(const Graph& graph) { return std::ranges::any_of(graph.nodes, IsOfSample); }
 

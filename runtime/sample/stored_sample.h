@@ -18,6 +18,8 @@ struct StoredSample {
   Values outputs;
 };
 
+bool IsOfSample(const Node& node);
+
 /// Takes the place of any earlier one.
 void StoreSample(Graph& graph, const StoredSample& sample);
 

@@ -8,6 +8,10 @@
 
 namespace coppice {
 
+/// A graph with this metadata takes booleans as the words "0" and "1". It has hashes in place of
+/// terms, so nothing else could tell.
+inline constexpr std::string_view kBooleansAsDigits = "booleans_as_digits";
+
 /// Visits the words of the graph's vocabularies, and of its other lists of strings.
 void ForEachTerm(const Graph& graph, FunctionRef<void(std::string_view)> visit);
 

@@ -76,6 +76,15 @@ TEST(Sample, IsNeverLeftStale) {
   Verify(Session(Fit(unfitted, {NamedValues{{"x", Tensor::Of({4.F})}}})));
 }
 
+TEST(Sample, HasNoSayInHowRowsAreRead) {
+  const Draft draft;
+  const Graph& graph = draft.Giving(draft.Fed("x", DType::kString));
+  const auto spell = [](const Graph& each) {
+    return Session(each).Predict({{"x", Tensor::Of({true})}}).at("y").tensor;
+  };
+  EXPECT_EQ(spell(Sampled(graph, Tensor::Of({"TRUE"}))), spell(graph));
+}
+
 TEST(Sample, ThatIsDamagedIsRefused) {
   const Graph whole = Sampled(Times(2), Tensor::Of({1.F}));
   for (size_t i = Times(2).nodes.size(); i < whole.nodes.size(); ++i) {

@@ -44,6 +44,9 @@ def _encode(item: object) -> bytes:
         return item
     if item is None or (isinstance(item, float) and np.isnan(item)):
         return b""
+    # A matrix of objects may hold a model's numbers beside its words.
+    if isinstance(item, int | float | np.number):
+        return str(int(item) if isinstance(item, bool) else item).encode()
     raise Error(f"expected a string, got {item!r}")
 
 

@@ -59,6 +59,19 @@ def test_the_last_step_of_a_pipeline(output):
     assert_same(model.fit(SEEN, target(SEEN, "binary")), NEW, CLOSE, sample=NEW)
 
 
+def test_booleans_as_categories():
+    columns = ["age", "member"]
+    model = catboost.CatBoostRegressor(**OPTIONS, cat_features=["member"])
+    for each in (model.fit(SEEN[columns], SEEN["member"] * 1.0), make_pipeline(model)):
+        assert_same(each, NEW[columns], CLOSE)
+
+
+def test_a_matrix_of_words_and_numbers():
+    model = catboost.CatBoostRegressor(**OPTIONS, cat_features=[1, 3, 4])
+    model.fit(filled(SEEN).to_numpy(), target(SEEN, "amount"))
+    assert_same(model, filled(NEW).to_numpy(), CLOSE)
+
+
 def test_one_that_is_not_fitted():
     with pytest.raises(coppice.Error, match="not fitted"):
         coppice.convert(catboost.CatBoostRegressor())

@@ -20,7 +20,7 @@ LINEAR = """
     ARDRegression BayesianRidge ElasticNet ElasticNetCV GammaRegressor HuberRegressor Lars LarsCV
     Lasso LassoCV LassoLars LassoLarsCV LassoLarsIC LinearRegression OrthogonalMatchingPursuit
     OrthogonalMatchingPursuitCV PassiveAggressiveRegressor PoissonRegressor QuantileRegressor Ridge
-    RidgeCV SGDRegressor TweedieRegressor
+    RidgeCV RANSACRegressor SGDOneClassSVM SGDRegressor TweedieRegressor
 """
 REGRESSORS = [
     *(getattr(linear, name)() for name in LINEAR.split()),

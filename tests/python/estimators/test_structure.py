@@ -12,7 +12,7 @@ from sklearn.compose import (
 from sklearn.decomposition import PCA
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.frozen import FrozenEstimator
-from sklearn.impute import SimpleImputer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import (
     GridSearchCV,
@@ -129,6 +129,7 @@ def test_columns_chosen_in_every_way(output):
 def test_weights_and_unions():
     check(prepare(transformer_weights={"words": 3}, remainder="passthrough"), ALL, tolerance=0)
     parts = [("pca", PCA(2)), ("same", "passthrough"), ("none", "drop")]
+    check(FeatureUnion([*parts, ("no gaps", MissingIndicator())]), gaps=False)
     check(FeatureUnion(parts, transformer_weights={"pca": 0.5}), gaps=False)
 
 

@@ -6,6 +6,7 @@
 
 #include "ops/trees/model/model_graph.h"
 #include "runtime/fail.h"
+#include "runtime/table/terms.h"
 #include "tools/import/catboost/catboost_features.h"
 
 namespace coppice {
@@ -176,7 +177,10 @@ Graph GraphOfModel(const CatboostModel& model, const ImportOptions& options) {
   const auto score = [&](const Scope& scope, std::span<const Output> inputs) {
     return ScoreForest(forest, scope, features.Compute(scope, inputs), credits);
   };
-  return (HasNames(model) ? FinishWithNamedColumns : FinishWithMatrices)(graph, columns, score);
+  Graph finished =
+      (HasNames(model) ? FinishWithNamedColumns : FinishWithMatrices)(graph, columns, score);
+  finished.metadata.emplace(kBooleansAsDigits, "yes");
+  return finished;
 }
 
 }  // namespace

@@ -105,5 +105,7 @@ def matrix(builder: Conversion, columns: Sequence[Column], dtype: str) -> Output
             part = builder.ops.GatherV2(part, indices, 1)
         parts.append(cast(builder, part, block.stored, dtype))
     if not parts:
-        builder.refuse("it is given no columns; if no step records them, pass rows as `sample`")
+        builder.refuse(
+            "there are no columns: none is kept, or no step records them for want of a `sample`"
+        )
     return parts[0] if len(parts) == 1 else builder.ops.ConcatV2(parts, 1)

@@ -26,6 +26,8 @@ def _scores(
         x.builder.refuse(str(error), error.code)
     if has_labels and "refuses_rows" in graph.metadata:
         x.builder.refuse(graph.metadata["refuses_rows"])
+    if "booleans_as_digits" in graph.metadata:
+        x.builder.metadata["booleans_as_digits"] = "yes"
     signatures = graph.describe()["signatures"]
     if has_labels and "predict_columns" in signatures:
         name = "predict_columns"

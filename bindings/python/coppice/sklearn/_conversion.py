@@ -20,6 +20,7 @@ class Conversion(Builder):
     def __init__(self) -> None:
         super().__init__()
         self.notes: list[str] = []
+        self.metadata: dict[str, str] = {}
         self._steps: list[tuple[str, str]] = []
         self._checks: list[Output] = []
         self._calls: list[tuple[_core.Graph, str, str, dict[str, str], dict[str, str]]] = []
@@ -67,10 +68,10 @@ class Conversion(Builder):
         )
         return stand_ins
 
-    def finish(self, outputs: Mapping[str, Output], metadata: dict[str, str]) -> Graph:
+    def finish(self, outputs: Mapping[str, Output]) -> Graph:
         after = [self.ops.NoOp(after=self._checks)] if self._checks else []
         checked = {name: self.ops.Identity(value, after=after) for name, value in outputs.items()}
-        linked = _core.link(self._unchecked(checked, ())._core, self._calls, metadata)
+        linked = _core.link(self._unchecked(checked, ())._core, self._calls, self.metadata)
         _core.Session(linked, {})
         return Graph(linked)
 

@@ -112,7 +112,8 @@ def _convert(estimator: Any, inputs: Mapping[str, Block], sparse: bool) -> tuple
     ]
     x = Columns(builder, items, sparse)
     scores = convert_step(estimator, x)
-    metadata = {"source": f"scikit-learn {sklearn.__version__}, {type(estimator).__name__}"}
+    metadata = builder.metadata
+    metadata["source"] = f"scikit-learn {sklearn.__version__}, {type(estimator).__name__}"
     if is_classifier(estimator):
         metadata["class_labels"] = "".join(f"{label}\n" for label in class_labels(estimator))
     with builder.step("", estimator):
@@ -126,7 +127,7 @@ def _convert(estimator: Any, inputs: Mapping[str, Block], sparse: bool) -> tuple
             if block.stored == WORDS and block.takes_marks
         }:
             metadata[METADATA_KEY] = json.dumps(meanings)
-        return builder.finish(outputs, metadata), builder.notes
+        return builder.finish(outputs), builder.notes
 
 
 def _choose_gaps(inputs: Mapping[str, Block], note: Callable[[str], None]) -> bool:

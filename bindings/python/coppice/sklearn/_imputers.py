@@ -27,6 +27,8 @@ def _is_missing(x: Columns, missing: Any) -> Columns:
 
 
 def _indicate(x: Columns, missing: Any) -> Columns:
+    if len(x) == 0:
+        return x
     if not x.has_words and not isinstance(missing, str):
         return _is_missing(x, missing)
     if len(x) > 1:

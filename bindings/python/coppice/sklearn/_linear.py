@@ -97,6 +97,12 @@ def gradient_descent(model: Any, x: Columns) -> Scores:
     return Scores(decision_function=scores, predict_proba=shares(chances))
 
 
+@converter(linear.SGDOneClassSVM)
+def novelty(model: Any, x: Columns) -> Scores:
+    decision = x.finite() @ model.coef_ - model.offset_
+    return Scores(predict=(decision >= 0).where(1, -1), decision_function=decision)
+
+
 @converter(LinearDiscriminantAnalysis)
 def discriminant(model: Any, x: Columns) -> Scores:
     scores, projected = _affine(model, x), None

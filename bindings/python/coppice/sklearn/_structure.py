@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.linear_model import RANSACRegressor
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import FeatureUnion, Pipeline
 
@@ -79,6 +80,11 @@ def search(model: Any, x: Columns) -> Scores:
 @converter("sklearn.FrozenEstimator")
 def frozen(model: Any, x: Columns) -> Scores:
     return convert_step(model.estimator, x, "estimator")
+
+
+@converter(RANSACRegressor)
+def consensus(model: Any, x: Columns) -> Scores:
+    return convert_step(model.estimator_, x, "estimator")
 
 
 @converter(TransformedTargetRegressor)
