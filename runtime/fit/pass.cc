@@ -2,13 +2,23 @@
 
 #include "runtime/fail.h"
 #include "runtime/fit/analyzers.h"
+#include "runtime/fit/batch_dataset.h"
 #include "runtime/graph/graph_tools.h"
 #include "runtime/passes/passes.h"
+#include "runtime/run/session_parts.h"
+#include "runtime/table/refusals.h"
 
 namespace coppice {
 namespace {
 
 constexpr std::string_view kStateOf = "partial_state_of";
+
+RowReader::Loader NextBatchOf(Dataset& dataset) {
+  if (auto* batches = dynamic_cast<BatchDataset*>(&dataset)) return batches->NextBatch();
+  Dataset::Loader load = dataset.Next();
+  if (load == nullptr) return nullptr;
+  return [load = std::move(load)] { return Batch{load()}; };
+}
 
 }  // namespace
 
@@ -45,7 +55,7 @@ void FitPass::Read(Dataset& dataset) {
   const std::shared_ptr<const Entry> entry = state.MakeEntry(signature_.inputs, analyzed, checks);
 
   struct Lane {
-    Dataset::Loader loader;
+    RowReader::Loader loader;
     std::vector<Value> inputs;
     std::unique_ptr<Engine> engine;
     std::span<const Value> analyzed;
@@ -55,8 +65,15 @@ void FitPass::Read(Dataset& dataset) {
     Lane& lane = lanes[index];
     if (lane.engine == nullptr) lane.engine = state.MakeEngine(entry);
     lane.inputs.clear();
-    lane.inputs = OrderInputs(signature_, entry->inputs, lane.loader());
-    lane.analyzed = lane.engine->Run(lane.inputs, options_.run);
+    const Batch batch = lane.loader();
+    lane.inputs = OrderInputs(signature_, entry->inputs, batch.values);
+    try {
+      lane.analyzed = lane.engine->Run(lane.inputs, options_.run);
+    } catch (const Error& error) {
+      if (HasMutableState(session_)) throw;
+      const auto run = [&](std::span<const Value> part) { lane.engine->Run(part, options_.run); };
+      FailedRun{error, entry->inputs, lane.inputs, run}.Blame(batch.place_of);
+    }
   };
 
   // Each accumulator takes the batches in order, which makes the result the same for any number of
@@ -75,7 +92,7 @@ void FitPass::Read(Dataset& dataset) {
   }
   dataset.Rewind(entry->inputs);
   state.pool->RunPipeline(
-      [&](int lane) { return (lanes[lane].loader = dataset.Next()) != nullptr; }, stages);
+      [&](int lane) { return (lanes[lane].loader = NextBatchOf(dataset)) != nullptr; }, stages);
 }
 
 std::string FitPass::SaveState() const {

@@ -76,6 +76,11 @@ RowReader::Loader Feed::Next() {
     return Named([&] {
       Batch batch = load();
       if (encoder_) batch.values = encoder_->Encode(batch);
+      if (batch.place_of && !name_.empty()) {
+        batch.place_of = [this, within = std::move(batch.place_of)](int64_t row) {
+          return name_ + ": " + within(row);
+        };
+      }
       return batch;
     });
   };

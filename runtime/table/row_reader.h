@@ -49,6 +49,9 @@ struct RejectedRow {
   std::string text;
 };
 
+/// Such as "line 7", for a row of a batch.
+using PlaceOfRow = std::function<std::string(int64_t row)>;
+
 struct Batch {
   NamedValues values = {};
   /// Absent for named tensors, which have no rows of their own.
@@ -58,6 +61,7 @@ struct Batch {
   std::vector<RejectedRow> rejected = {};
   /// If bad rows are being set aside: gives the line and the text of each row in `values`.
   std::function<std::vector<RejectedRow>()> origins = nullptr;
+  PlaceOfRow place_of = nullptr;
 };
 
 /// A source of rows: a file, an Arrow stream or arrays in memory. Its errors name the row and the

@@ -2,16 +2,18 @@
 
 #include <utility>
 
+#include "runtime/fit/batch_dataset.h"
 #include "runtime/run/session_parts.h"
 #include "runtime/run/within_memory.h"
 #include "runtime/table/batches.h"
 #include "runtime/table/feed.h"
+#include "runtime/table/refusals.h"
 #include "runtime/table/variants.h"
 
 namespace coppice {
 namespace {
 
-class TableDataset : public Dataset {
+class TableDataset : public BatchDataset {
  public:
   TableDataset(Session session, std::string signature,
                std::function<std::vector<TypedTable>()> open)
@@ -32,10 +34,9 @@ class TableDataset : public Dataset {
     }
   }
 
-  Loader Next() override {
+  RowReader::Loader NextBatch() override {
     for (; next_ < feeds_.size(); ++next_) {
-      if (RowReader::Loader load = feeds_[next_]->Next())
-        return [load = std::move(load)] { return load().values; };
+      if (RowReader::Loader load = feeds_[next_]->Next()) return load;
     }
     // Such as a stream that was handed over again, already at its end.
     Require(rows_ == rows_of_a_pass_.value_or(rows_),
@@ -54,6 +55,19 @@ class TableDataset : public Dataset {
   int64_t rows_ = 0;
   std::optional<int64_t> rows_of_a_pass_;
 };
+
+NamedValues RunJoined(const Session& session, const Signature& signature, const Entry& entry,
+                      const NamedValues& columns, const RunOptions& options) {
+  try {
+    return session.Run(signature.name, columns, entry.output_names, options);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kInvalid || HasMutableState(session)) throw;
+    Runner runner(session, signature.name, entry.output_names);
+    const auto run = [&](std::span<const Value> part) { runner.Run(part, options); };
+    const std::vector<Value> inputs = OrderInputs(signature, entry.inputs, columns);
+    FailedRun{error, entry.inputs, inputs, run}.Blame(RowsAfter(0));
+  }
+}
 
 }  // namespace
 
@@ -76,7 +90,7 @@ std::vector<std::pair<std::string, Value>> RunTables(const Session& session,
     while (const RowReader::Loader load = feed.Next()) batches.push_back(load().values);
   }
   const NamedValues results =
-      session.Run(chosen->name, JoinBatches(std::move(batches)), entry->output_names, options);
+      RunJoined(session, *chosen, *entry, JoinBatches(std::move(batches)), options);
   std::vector<std::pair<std::string, Value>> ordered;
   for (const std::string& name : entry->output_names) ordered.emplace_back(name, results.at(name));
   return ordered;

@@ -86,6 +86,7 @@ class TypedReader : public RowReader {
       Fail("row {}, {}: {}", rows_before + first_bad->row + 1, Describe(first_bad->column),
            first_bad->cause);
     LeaveOutAbsent(batch);
+    batch.place_of = RowsAfter(rows_before);
     for (const size_t place : placement_.kept)
       batch.kept.push_back(Read(given, place).value.tensor);
     return batch;
@@ -111,6 +112,10 @@ class TypedReader : public RowReader {
 };
 
 }  // namespace
+
+PlaceOfRow RowsAfter(int64_t rows_before) {
+  return [rows_before](int64_t row) { return fmt::format("row {}", rows_before + row + 1); };
+}
 
 TypedTable TableOf(Header header, ColumnBatch batch) {
   const bool has_rows = batch.rows.has_value();

@@ -36,4 +36,7 @@ TypedTable Remember(TypedTable table);
 /// Each batch also carries the `keep` columns, as they are.
 std::unique_ptr<RowReader> OpenTable(TypedTable table, std::vector<std::string> keep = {});
 
+/// Numbers the rows of a table from 1.
+PlaceOfRow RowsAfter(int64_t rows_before);
+
 }  // namespace coppice

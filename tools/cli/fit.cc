@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "runtime/fail.h"
+#include "runtime/fit/batch_dataset.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/rows/input_file.h"
@@ -12,7 +13,7 @@
 namespace coppice::cli {
 namespace {
 
-class FileDataset : public Dataset {
+class FileDataset : public BatchDataset {
  public:
   FileDataset(const Flags& flags, const Session& session, int passes)
       : flags_(flags), session_(session), passes_(passes) {
@@ -26,7 +27,7 @@ class FileDataset : public Dataset {
     ++pass_;
   }
 
-  Loader Next() override {
+  RowReader::Loader NextBatch() override {
     RowReader::Loader load = file_ != nullptr ? file_->Next() : nullptr;
     if (load == nullptr) {
       if (next_file_ == flags_.inputs.size()) return nullptr;
@@ -49,7 +50,7 @@ class FileDataset : public Dataset {
       Batch batch = load();
       rows_ += batch.rows.value_or(0);
       if (batch.rows != 0) has_data_ = true;
-      return std::move(batch.values);
+      return batch;
     };
   }
 

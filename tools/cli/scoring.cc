@@ -34,7 +34,7 @@ void Scoring::RequireIndependentRows() {
   Batch batch = ahead_.front()();
   Runner runner(session_, signature_.name, entry_->output_names);
   std::vector<Value> inputs = InputsOf(batch);
-  if (batch.origins) RunSifting(runner, inputs, batch, {});
+  RunSifting(runner, inputs, batch, {});
   const std::optional<size_t> output = FindDependentOutput(
       inputs, batch.rows.value(), [&](std::span<const Value> part) { return runner.Run(part); });
   if (output) {
@@ -72,7 +72,10 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
     if (!lane.runner) lane.runner.emplace(session_, signature_.name, entry_->output_names);
     lane.inputs = InputsOf(lane.batch);
     // Searching for the rows that an op refuses would change the state.
-    if (HasMutableState(session_)) lane.batch.origins = nullptr;
+    if (HasMutableState(session_)) {
+      lane.batch.origins = nullptr;
+      lane.batch.place_of = nullptr;
+    }
     const auto outputs = RunSifting(*lane.runner, lane.inputs, lane.batch, options);
     process(index, lane.batch, outputs.value_or(no_outputs));
   };

@@ -78,6 +78,7 @@ class TfRecordReader : public RowReader {
       const int64_t rows = std::ssize(records);
       Batch batch{{{column_.name, AssembleColumn(column_.type, Tensor::Of(records), rows, {})}},
                   rows};
+      batch.place_of = [first](int64_t row) { return fmt::format("record {}", first + row); };
       if (options_.reject_bad_rows)
         batch.origins = [chunk, first, records] { return NumberRecords(first, records); };
       return batch;

@@ -8,6 +8,7 @@
 #include "runtime/table/arrow/write_table.h"
 #include "runtime/table/batches.h"
 #include "runtime/table/feed.h"
+#include "runtime/table/refusals.h"
 #include "runtime/table/row_dependence.h"
 #include "runtime/table/tables.h"
 #include "runtime/table/variants.h"
@@ -26,6 +27,7 @@ class TableScorer {
                        options.outputs.empty() ? DefaultOutputs(signature_) : options.outputs)),
         runner_(session, signature_.name, entry_->output_names),
         options_(options.run),
+        changes_state_(HasMutableState(session)),
         needs_trial_(NeedsRowTrial(session, *entry_)) {
     feed_.Start(session, signature_, entry_->inputs);
   }
@@ -37,7 +39,7 @@ class TableScorer {
     const std::vector<Value> inputs = OrderInputs(signature_, entry_->inputs, batch.values);
     const int64_t rows = batch.rows ? *batch.rows : CountRows(inputs);
     if (needs_trial_) TryIndependence(inputs, rows);
-    const std::span<const Value> outputs = runner_.Run(inputs, options_);
+    const std::span<const Value> outputs = Run(inputs, batch);
     ArrowColumn results = {"", "+s", rows};
     for (size_t i = 0; i < outputs.size(); ++i)
       results.children.push_back(At("the output " + Quote(entry_->output_names[i]),
@@ -48,6 +50,16 @@ class TableScorer {
  private:
   static int64_t CountRows(std::span<const Value> inputs) {
     return inputs.empty() || inputs[0].Type().shape.rank() == 0 ? 1 : inputs[0].Type().shape[0];
+  }
+
+  std::span<const Value> Run(std::span<const Value> inputs, const Batch& batch) {
+    try {
+      return runner_.Run(inputs, options_);
+    } catch (const Error& error) {
+      if (changes_state_) throw;
+      const auto run = [&](std::span<const Value> part) { runner_.Run(part, options_); };
+      FailedRun{error, entry_->inputs, inputs, run}.Blame(batch.place_of);
+    }
   }
 
   /// Rows that depend on each other matter only from the second batch on.
@@ -81,6 +93,7 @@ class TableScorer {
   /// It keeps the session alive.
   Runner runner_;
   RunOptions options_;
+  bool changes_state_;
   bool needs_trial_;
   std::vector<Value> trial_inputs_;
   int64_t trial_rows_ = -1;

@@ -147,6 +147,9 @@ class CsvReader : public RowReader {
         batch.origins = [this, chunk, first_line, lines] {
           return Origins(chunk, first_line, lines);
         };
+      batch.place_of = [first_line, lines = std::move(lines)](int64_t row) {
+        return fmt::format("line {}", lines.empty() ? first_line + row : lines[row]);
+      };
       if (problems.empty()) return batch;
       if (!options_.reject_bad_rows)
         Fail("line {}{}", problems.begin()->first, problems.begin()->second);

@@ -175,6 +175,7 @@ class JsonRowReader : public RowReader {
       builders.emplace_back(columns_[i], i < inputs ? format_ : as_written);
     Batch batch{.rows = 0};
     std::vector<std::pair<int64_t, std::string_view>> taken;
+    std::vector<int64_t> lines;
     simdjson::dom::parser parser;
     RowKeys row(keys_);
     ObjectScanner scanner(chunk.bytes, first_line);
@@ -190,6 +191,7 @@ class JsonRowReader : public RowReader {
       }
       if (!problem) {
         ++*batch.rows;
+        lines.push_back(scanner.line());
         if (options_.reject_bad_rows) taken.emplace_back(scanner.line(), text);
         continue;
       }
@@ -200,6 +202,7 @@ class JsonRowReader : public RowReader {
     for (size_t i = 0; i < inputs; ++i) batch.values[columns_[i].name] = builders[i].Finish();
     for (size_t i = inputs; i < columns_.size(); ++i)
       batch.kept.push_back(builders[i].Finish().tensor);
+    batch.place_of = [this, lines = std::move(lines)](int64_t at) { return Place(lines[at]); };
     if (options_.reject_bad_rows) {
       batch.origins = [owner = chunk.owner, taken = std::move(taken)] {
         std::vector<RejectedRow> rows;
