@@ -42,7 +42,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc)
 coppice_library(coppice_tools ${sources} ${cbm} ${generated}/${proto}.pb.cc)
 target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
 target_link_libraries(coppice_tools PUBLIC coppice_io protobuf::libprotobuf
-  PRIVATE leveldb::leveldb PkgConfig::utf8proc)
+  PRIVATE leveldb::leveldb PkgConfig::re2 PkgConfig::utf8proc)
 
 # These are not worth the compiler's full effort.
 target_compile_options(coppice_tools PRIVATE $<$<CONFIG:Release>:-O1>)

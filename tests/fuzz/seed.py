@@ -52,6 +52,9 @@ def seeds(coppice: str) -> Iterator[tuple[str, bytes]]:
             yield "lightgbm", data
         if file.suffix == ".onnx":
             yield "onnx", data
+    yield from (
+        ("formulas", file.read_bytes()) for file in sorted(ROOT.glob("[et]*/**/*.formulas"))
+    )
     yield from (("ensemble", data) for data in strings("tensorflow/BoostedTrees*"))
     yield from (("example", data) for data in strings("tensorflow/Parse*"))
 

@@ -15,6 +15,7 @@
 #include "runtime/graph/structural_ops.h"
 #include "tools/import/catboost/catboost.h"
 #include "tools/import/forests/forests.h"
+#include "tools/import/formulas/formulas.h"
 #include "tools/import/onnx/onnx.h"
 #include "tools/import/tensorflow/tensorflow.h"
 #include "tools/rows/npz.h"
@@ -146,6 +147,8 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"lightgbm", [](std::string_view bytes) { Exercise(ImportLightgbm({bytes}, {})); }},
     {"onnx", FuzzOnnx},
     {"catboost", [](std::string_view bytes) { Exercise(ImportCatboost({bytes}, {})); }},
+    {"formulas",
+     [](std::string_view bytes) { Exercise(ImportFormulas({bytes}, {.limits = kLimits})); }},
     {"ensemble", FuzzEnsemble},
     {"example", FuzzExample},
     {"tfrecord", FuzzRows<OpenTfRecord>},

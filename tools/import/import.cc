@@ -10,6 +10,7 @@
 #include "runtime/values/text.h"
 #include "tools/import/catboost/catboost.h"
 #include "tools/import/forests/forests.h"
+#include "tools/import/formulas/formulas.h"
 #include "tools/import/importer.h"
 #include "tools/import/onnx/onnx.h"
 #include "tools/import/tensorflow/forest_signature.h"
@@ -105,6 +106,7 @@ constexpr auto kImporters = std::to_array<Importer>({
      [](const ModelFile& file, const ImportOptions& options) {
        return LoadBytes(file.bytes, options.limits);
      }},
+    {"formulas", IsFormulas, ImportFormulas},
     {"XGBoost", IsXgboost, ImportXgboost, /*takes_forest_options=*/true},
     {"LightGBM", IsLightgbm, ImportLightgbm, /*takes_forest_options=*/true},
     {"CatBoost", IsCatboost, ImportCatboost},

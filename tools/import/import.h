@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,13 +19,15 @@ struct ImportOptions {
   std::optional<int> trees = {};
   /// For XGBoost, the value that stood for a missing one in training.
   std::optional<double> missing = {};
+  /// For formulas, what the earlier stages of a composed graph give and take.
+  std::map<std::string, ValueType> offered = {};
   Limits limits = {};
   /// Is told of choices that the importer made.
   std::function<void(const std::string&)> note = [](const std::string&) {};
 };
 
-/// Reads a graph file, a text form, a GraphDef, a SavedModel, or an XGBoost, LightGBM or CatBoost
-/// model.
+/// Reads a graph file, a text form, formulas, a GraphDef, a SavedModel, or an XGBoost, LightGBM or
+/// CatBoost model.
 Graph Import(const std::string& path, const ImportOptions& options = {});
 
 }  // namespace coppice

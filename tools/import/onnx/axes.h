@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tools/import/onnx/typed_scope.h"
+#include "tools/import/typed_scope.h"
 
 namespace coppice::onnx {
 

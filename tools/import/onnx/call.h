@@ -9,7 +9,7 @@
 #include "runtime/fail.h"
 #include "tools/import/onnx/model.h"
 #include "tools/import/onnx/tensors.h"
-#include "tools/import/onnx/typed_scope.h"
+#include "tools/import/typed_scope.h"
 
 namespace coppice::onnx {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/import/onnx/typed_scope.h"
+#include "tools/import/typed_scope.h"
 
 namespace coppice::onnx {
 

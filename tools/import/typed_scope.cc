@@ -1,11 +1,11 @@
-#include "tools/import/onnx/typed_scope.h"
+#include "tools/import/typed_scope.h"
 
 #include <array>
 
 #include "runtime/fail.h"
 #include "runtime/passes/passes.h"
 
-namespace coppice::onnx {
+namespace coppice {
 namespace {
 
 /// Enough for sizes, axes and settings. Weights are left for the session to fold.
@@ -109,4 +109,4 @@ void TypedScope::TypeNewNodes() {
   }
 }
 
-}  // namespace coppice::onnx
+}  // namespace coppice

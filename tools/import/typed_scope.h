@@ -8,10 +8,10 @@
 #include "ops/array/trace.h"
 #include "runtime/passes/rewriter.h"
 
-namespace coppice::onnx {
+namespace coppice {
 
 /// A scope that knows each node's type, shape and, if it is a small constant, value as soon as it
-/// is added. ONNX leaves these to inference, and what an op becomes often depends on them.
+/// is added. ONNX and formulas leave these to inference, and what they lower to depends on them.
 class TypedScope {
  public:
   TypedScope(Graph& graph, const Limits& limits);
@@ -69,4 +69,4 @@ class TypedScope {
   std::vector<std::vector<Output>> typed_;
 };
 
-}  // namespace coppice::onnx
+}  // namespace coppice
