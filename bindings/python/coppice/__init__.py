@@ -6,6 +6,7 @@ from coppice._data import Data, Ragged, Results, Sparse
 from coppice._error import Error
 from coppice._fit import finish_pass, fit, fit_shard, merge_states
 from coppice._graph import Graph, compose, load
+from coppice._operators import Formula
 from coppice._session import Session
 from coppice._train import TrainedModel, train
 
@@ -13,6 +14,7 @@ __all__ = [
     "Builder",
     "Data",
     "Error",
+    "Formula",
     "Graph",
     "Output",
     "Ragged",

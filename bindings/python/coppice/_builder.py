@@ -13,13 +13,15 @@ from numpy.typing import NDArray
 
 from coppice import _core
 from coppice._data import to_array
+from coppice._expansion import Expansion, Lowered
 from coppice._graph import Graph
+from coppice._operators import Formula, Functions, Operand
 
 _NARROW = {"float64": "float32", "int64": "int32"}
 
 
-@dataclass(frozen=True)
-class Output:
+@dataclass(frozen=True, eq=False)
+class Output(Operand):
     """A node's first output. The others are `output[1]`, or go by the names that the op gives."""
 
     node: str
@@ -33,6 +35,9 @@ class Output:
         if name not in self.__dict__.get("names", ()):
             raise AttributeError(name)
         return self[self.names.index(name)]
+
+    def _identity(self) -> object:
+        return self.node, self.position, self.names
 
     # An op may have any number of outputs, so `__getitem__` must not make this look like a list.
     __iter__ = None
@@ -81,13 +86,17 @@ class Builder:
 
     Inputs are positional, a list of them is a list, and attributes are keywords. An input that is
     not an `Output` is a constant: a NumPy value of its own type, or a float32 or int32.
+
+    Values also have the operators of formulas, whose functions are `builder.fn.clip` and so on.
     """
 
     def __init__(self) -> None:
         self.ops = _Ops(self._add, "")
         self.tft = _Ops(self._add, "tft.")
+        self.fn = Functions()
         self._inputs: dict[str, Any] = {}
         self._nodes: list[dict[str, Any]] = []
+        self._expansion = Expansion(self._nodes, self._describe)
 
     def input(
         self,
@@ -99,20 +108,36 @@ class Builder:
         self._inputs[name] = {"dtype": dtype, "shape": list(shape), "layout": layout}
         return Output(name)
 
-    def build(self, outputs: Mapping[str, Output], initializer: Sequence[Output] = ()) -> Graph:
+    def build(
+        self, outputs: Mapping[str, Output | Formula], initializer: Sequence[Output] = ()
+    ) -> Graph:
         """Checks the graph and returns it. The `initializer` runs once, when a session starts."""
         graph = self._unchecked(outputs, initializer)
         _core.Session(graph._core, {})
         return graph
 
-    def _unchecked(self, outputs: Mapping[str, Output], initializer: Sequence[Output]) -> Graph:
+    def _unchecked(
+        self, outputs: Mapping[str, Output | Formula], initializer: Sequence[Output]
+    ) -> Graph:
+        references = {
+            name: self._expansion.as_output(value)
+            if isinstance(value, Formula)
+            else _reference(value)
+            for name, value in outputs.items()
+        }
         text = {
             "inputs": self._inputs,
             "nodes": self._nodes,
-            "outputs": {name: _reference(output) for name, output in outputs.items()},
+            "outputs": references,
             "initializer": [_reference(output) for output in initializer],
         }
         return Graph.from_text(json.dumps(text))
+
+    def _describe(self, output: Output) -> Lowered:
+        if output.node in self._inputs:
+            return Lowered(_reference(output), self._inputs[output.node]["dtype"], "", output.node)
+        (signature,) = self._unchecked({"value": output}, ()).describe()["signatures"].values()
+        return Lowered(_reference(output), signature["outputs"]["value"]["dtype"])
 
     def _new_name(self, op: str) -> str:
         return f"{op}_{len(self._nodes)}"
@@ -120,6 +145,8 @@ class Builder:
     def _input(self, given: object) -> str:
         if isinstance(given, Output):
             return _reference(given)
+        if isinstance(given, Formula):
+            return self._expansion.lower(given).reference
         array = to_array(given)
         if not isinstance(given, np.ndarray | np.generic) and array.dtype.name in _NARROW:
             array = np.array(given, dtype=_NARROW[array.dtype.name])

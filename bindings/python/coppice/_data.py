@@ -1,5 +1,6 @@
 """Between Python's arrays and tables, and Coppice's values."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -44,6 +45,8 @@ def _encode(item: object) -> bytes:
         return item
     if item is None or (isinstance(item, float) and np.isnan(item)):
         return b""
+    if isinstance(item, datetime.date):
+        return item.isoformat().encode()
     # A matrix of objects may hold a model's numbers beside its words.
     if isinstance(item, int | float | np.number):
         return str(int(item) if isinstance(item, bool) else item).encode()
@@ -51,16 +54,18 @@ def _encode(item: object) -> bytes:
 
 
 def to_array(given: object) -> NDArray[Any]:
-    """Numbers as they are, if they are contiguous, and strings as an array of bytes objects."""
+    """Numbers as they are, if they are contiguous, and strings and dates as bytes objects."""
     try:
         array = np.asarray(given)
     except UnicodeDecodeError:  # bytes among str
         array = np.asarray(given, dtype=object)
+    if array.dtype.kind == "M":
+        return to_array(np.where(np.isnat(array), "", np.datetime_as_string(array, unit="auto")))
     if array.dtype.kind not in "OSUT":
         return np.require(array, array.dtype.newbyteorder("="), ["C", "A"])
     # NumPy's own strings would lose trailing zero bytes, and turn NaN into a word.
     items = np.asarray(given, dtype=object)
-    if items.size and not any(isinstance(item, str | bytes) for item in items.flat):
+    if items.size and not any(isinstance(item, str | bytes | datetime.date) for item in items.flat):
         return np.where(np.equal(items, np.array(None)), np.nan, items).astype(np.float64)
     return np.array([_encode(item) for item in items.flat], dtype=object).reshape(items.shape)
 

@@ -1,5 +1,6 @@
 import json
 import os
+import warnings
 from functools import reduce
 from typing import Any, TypeAlias
 
@@ -21,6 +22,11 @@ class Graph:
     @classmethod
     def from_text(cls, text: str) -> "Graph":
         return cls(_core.Graph.from_text(text))
+
+    @classmethod
+    def from_formulas(cls, text: str) -> "Graph":
+        """What `convert` makes of a .formulas file with this text."""
+        return cls(_core.from_formulas(text, warnings.warn))
 
     def to_bytes(self) -> bytes:
         return self._core.to_bytes()

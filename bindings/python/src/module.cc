@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "bindings/python/src/formulas.h"
 #include "bindings/python/src/graph_parts.h"
 #include "bindings/python/src/samples.h"
 #include "bindings/python/src/tables.h"
@@ -203,6 +204,7 @@ void Define(py::module_& module) {
       .def("run", Run)
       .def("stream", Stream);
   DefineGraphParts(module);
+  DefineFormulas(module);
   DefineSamples(module);
   DefineFit(module);
   DefineTrain(module);
