@@ -4,236 +4,144 @@
 #include <set>
 
 #include "runtime/fail.h"
-#include "runtime/graph/graph_tools.h"
-#include "runtime/passes/passes.h"
-#include "runtime/run/resource.h"
-#include "runtime/table/name_index.h"
+#include "runtime/graph/offers.h"
 #include "runtime/table/variants.h"
 
 namespace coppice {
 namespace {
 
-/// A value of the first graph that the second may take.
-struct Offer {
-  std::string name;
-  Output tensor;
-  ValueType type;
-};
-
-/// The signature's outputs, and then its inputs.
-std::vector<Offer> OffersOf(const Graph& graph, const Signature& signature,
-                            const Registry& registry) {
-  const Limits limits;
-  Resources resources;
-  Planning planning(graph, registry, limits, &resources, true);
-  Lowered lowered = Lower(planning, graph, signature.inputs, TensorsOf(signature.outputs));
-  const Program program = Optimize(std::move(lowered.program));
-  std::vector<Offer> offers;
-  for (size_t i = 0; i < signature.outputs.size(); ++i) {
-    const ValueType& type = lowered.output_types[i];
-    offers.push_back({signature.outputs[i].name, signature.outputs[i].tensor,
-                      type.layout == Layout::kDense
-                          ? program.type(program.results[lowered.first_results[i]])
-                          : type});
-  }
-  for (const SignatureInput& input : signature.inputs)
-    offers.push_back({input.name, input.tensor, input.type});
-  return offers;
+/// Whether one name looks like a slip for the other. Names that are only numbered apart do not.
+bool IsNearMiss(const std::string& first, const std::string& second) {
+  std::string a = NameKey(first, Likeness::kLoose);
+  std::string b = NameKey(second, Likeness::kLoose);
+  if (a == b) return true;
+  const auto [shorter, longer] = std::minmax({a.size(), b.size()});
+  const size_t most_edits = longer >= 8 ? 2 : longer >= 3 ? 1 : 0;
+  if (longer - shorter > most_edits || EditDistance(a, b) > most_edits) return false;
+  for (std::string* name : {&a, &b}) std::erase_if(*name, [](char each) { return '0' <= each && each <= '9'; });
+  return a != b;
 }
 
-/// Finds offers by name. LightGBM turns the spaces in a feature's name into underscores, but a name
-/// in another letter case is a mistake.
-class OfferIndex {
- public:
-  explicit OfferIndex(const std::vector<Offer>& offers)
-      : index_(ListOnce(offers), Likeness::kGaps) {}
-
-  const Offer* Find(const std::string& name) {
-    const auto match = index_.Find(name);
-    return match ? offers_[match->place] : nullptr;
-  }
-  size_t size() const { return offers_.size(); }
-
- private:
-  /// An output hides an input of its name.
-  const std::vector<std::string>& ListOnce(const std::vector<Offer>& offers) {
-    std::set<std::string_view> seen;
-    for (const Offer& offer : offers) {
-      if (!seen.insert(offer.name).second) continue;
-      names_.push_back(offer.name);
-      offers_.push_back(&offer);
-    }
-    return names_;
-  }
-
-  std::vector<std::string> names_;
-  std::vector<const Offer*> offers_;
-  NameIndex index_;
-};
-
-/// The variant that suits the offers, of which the first `outputs` are outputs.
-const Signature& ChooseForm(const Graph& graph, const Signature& signature,
-                            const std::vector<Offer>& offers, size_t outputs) {
-  OfferIndex index(offers);
-  const auto has = [&](const std::string& name) { return index.Find(name) != nullptr; };
-  const auto type = [&](const std::string& name) { return index.Find(name)->type.dtype; };
-  const Signature& best = ChooseVariant(graph, signature, Offers{index.size(), has, type, true});
+/// An input that nothing matches becomes one of the whole, unless that is likely a mistake: none
+/// matches at all, or it is nearly the name of an output that nothing else takes.
+void CheckPassingThrough(const Signature& back, StageOffers& offers) {
   std::vector<std::string> unmatched;
-  for (const SignatureInput& input : best.inputs) {
-    if (!has(input.name)) unmatched.push_back(input.name);
+  std::set<const Offer*> taken;
+  for (const SignatureInput& input : back.inputs) {
+    const Offer* offer = offers.Find(input.name);
+    if (offer == nullptr) unmatched.push_back(input.name);
+    taken.insert(offer);
   }
-  if (unmatched.empty()) return best;
-  Fail("nothing matches {}. The second graph takes {}; the first gives {}, and takes {}",
-       QuoteNames(unmatched), QuoteNames(best.inputs), QuoteNames(std::span(offers).first(outputs)),
-       QuoteNames(std::span(offers).subspan(outputs)));
+  for (const Offer& output : offers.outputs()) {
+    const auto is_near = [&](const std::string& name) { return IsNearMiss(name, output.name); };
+    const auto near = taken.contains(&output) ? unmatched.end() : std::ranges::find_if(unmatched, is_near);
+    if (near != unmatched.end()) {
+      Fail("nothing matches {0}, but an earlier stage gives {1}. Correct one of them or, if {0} is another column, have the first stage give it too",
+           Quote(*near), Quote(output.name));
+    }
+  }
+  if (unmatched.empty() || unmatched.size() < back.inputs.size()) return;
+  Fail("nothing matches {}. The second graph takes {}; the first gives {}, and takes {}", ListNames(unmatched), QuoteNames(back.inputs),
+       QuoteNames(offers.outputs()), QuoteNames(offers.all().subspan(offers.outputs().size())));
 }
 
-/// What no container of the graph starts with, even if the graph was itself composed.
-std::string UnusedContainerPrefix(const Graph& graph) {
-  std::set<std::string> used;
-  const auto note = [&](const std::vector<Node>& nodes) {
-    for (const Node& node : nodes) {
-      const auto found = node.attrs.find("container");
-      if (found == node.attrs.end() || found->second.kind() != Attribute::Kind::kString) continue;
-      const auto& container = found->second.as<std::string>();
-      used.insert(container.substr(0, container.find('/')));
-    }
-  };
-  note(graph.nodes);
-  for (const Function& function : graph.functions) note(function.nodes);
-  int part = 2;
-  while (used.contains(std::to_string(part))) ++part;
-  return fmt::format("{}/", part);
-}
-
-class Composer {
- public:
-  Composer(Graph first, const Registry& registry) : graph_(std::move(first)), registry_(registry) {
-    for (const Node& node : graph_.nodes) names_.Take(node.name);
-    for (const Function& function : graph_.functions) function_names_.Take(function.name);
-    // Each graph's tables and variables stay its own, even where their names agree.
-    container_prefix_ = UnusedContainerPrefix(graph_);
-    // They describe outputs that the joined graph does not have.
-    graph_.metadata.erase("class_labels");
-  }
-
-  Graph Finish(const Graph& second, const Signature& signature, const std::vector<Offer>& offers,
-               Signature joined) {
-    OfferIndex index(offers);
-    for (const SignatureInput& input : signature.inputs) {
-      At("the input " + Quote(input.name),
-         [&] { Connect(second, input, *index.Find(input.name)); });
-    }
-    for (const Function& function : second.functions)
-      renamed_[function.name] = function_names_.Take(function.name);
-    for (Function function : second.functions) {
-      function.name = renamed_[function.name];
-      for (Node& node : function.nodes) Separate(node);
-      graph_.functions.push_back(std::move(function));
-    }
-
-    const int offset = static_cast<int>(graph_.nodes.size());
-    const auto moved = [&](Output output) {
-      return fed_.contains(output) ? fed_[output] : Output{output.node + offset, output.index};
-    };
-    for (Node node : second.nodes) {
-      for (Output& input : node.inputs) input = moved(input);
-      for (int& input : node.control_inputs) input = moved({input, 0}).node;
-      Separate(node);
-      Add(std::move(node));
-    }
-    for (const int node : second.initializer) graph_.initializer.push_back(node + offset);
-    joined.outputs = signature.outputs;
-    for (SignatureOutput& output : joined.outputs) output.tensor = moved(output.tensor);
-    joined.name = signature.variant_of.empty() ? signature.name : signature.variant_of;
-    joined.variant_of.clear();
-    graph_.signatures = {std::move(joined)};
-    for (const auto& [key, value] : second.metadata) {
-      // A host feeds the first graph, not the second.
-      if (key == "features") continue;
-      graph_.metadata[key] = key == "source" && graph_.metadata.contains(key)
-                                 ? graph_.metadata[key] + ", then " + value
-                                 : value;
-    }
-    // Python marks the gaps in such inputs, which another stage might take for words.
-    graph_.metadata.erase("empty_string_means");
-    DropUnused(graph_);
-    return std::move(graph_);
-  }
-
- private:
-  Output Add(Node node) {
-    node.name = names_.Take(node.name);
-    graph_.nodes.push_back(std::move(node));
-    return {static_cast<int>(graph_.nodes.size()) - 1, 0};
-  }
-
-  void Connect(const Graph& second, const SignatureInput& input, const Offer& offer) {
-    const ValueType& wanted = input.type;
-    Output value = offer.tensor;
-    const bool is_dense = wanted.layout == Layout::kDense && offer.type.layout == Layout::kDense;
-    const bool casts =
-        is_dense && wanted.dtype != offer.type.dtype && IsNumeric(wanted.dtype) &&
-        (IsFloat(wanted.dtype) ? offer.type.dtype != DType::kString : IsInteger(offer.type.dtype));
-    const auto is_column = [](const Shape& shape) {
-      return shape.IsCompatibleWith({Shape::kUnknown}) ||
-             shape.IsCompatibleWith({Shape::kUnknown, 1});
-    };
-    const bool reshapes = is_dense && wanted.shape.has_rank() &&
-                          wanted.shape.rank() != offer.type.shape.rank() &&
-                          is_column(wanted.shape) && is_column(offer.type.shape);
-    Require(wanted.layout == offer.type.layout && (casts || wanted.dtype == offer.type.dtype) &&
-                (reshapes || wanted.shape.IsCompatibleWith(offer.type.shape)),
-            "the second graph takes {}, but the first gives {}", wanted, offer.type);
-    if (casts) value = Add({input.name + "/Cast", "Cast", {value}, {{"DstT", wanted.dtype}}});
-    if (reshapes && offer.type.shape.rank() == 2) {
-      value = Add({input.name + "/Squeeze",
-                   "Squeeze",
-                   {value},
-                   {{"squeeze_dims", std::vector<int64_t>{1}}}});
-    } else if (reshapes) {
-      const Tensor shape = wanted.shape.rank() == 1 ? Tensor::Of({-1}) : Tensor::Of({-1, 1});
-      value = Add({input.name + "/Reshape",
-                   "Reshape",
-                   {value, Add({input.name + "/shape", "Const", {}, {{"value", shape}}})}});
-    }
-    fed_[input.tensor] = value;
-
-    const Node& group = second.nodes[input.tensor.node];
-    if (group.op != "SparseTensor" && group.op != "RaggedTensor") return;
-    const Output parts =
-        Add(group.op == "SparseTensor" ? Node{input.name + "/parts", "SparseParts", {value}}
-                                       : Node{input.name + "/parts",
-                                              "RaggedParts",
-                                              {value},
-                                              {{"N", std::ssize(group.inputs) - 1}}});
-    for (int i = 0; i < std::ssize(group.inputs); ++i) fed_[group.inputs[i]] = {parts.node, i};
-  }
-
-  void Separate(Node& node) {
-    const OpDef* def = FindOp(registry_, node.op);
-    if (def != nullptr && def->FindAttr("container") != nullptr) {
-      Attribute& container = node.attrs.try_emplace("container", "").first->second;
-      container = container_prefix_ + (container == "" ? "localhost" : container.as<std::string>());
-    }
-    for (auto& [key, value] : node.attrs) {
-      if (value.kind() == Attribute::Kind::kFunction)
-        value = FunctionName{renamed_[value.as<FunctionName>().name]};
-      if (value.kind() != Attribute::Kind::kFunctions) continue;
-      auto functions = value.as<std::vector<FunctionName>>();
-      for (FunctionName& function : functions) function.name = renamed_[function.name];
-      value = functions;
-    }
-  }
-
-  Graph graph_;
-  const Registry& registry_;
-  UniqueNames names_;
-  UniqueNames function_names_;
-  std::string container_prefix_;
-  std::map<std::string, std::string> renamed_;
-  std::map<Output, Output> fed_;
+/// A signature of the whole, with what can be fetched beside its outputs.
+struct Joined {
+  Signature signature;
+  std::vector<SignatureOutput> earlier = {};
 };
+
+/// Feeds `back` from the offers, and adds to `inputs` those of its own that nothing matches. Returns
+/// its fetchable outputs.
+std::vector<SignatureOutput> Attach(Splicer& splicer, const Graph& part, const Signature& back, StageOffers& offers, std::vector<SignatureInput>& inputs) {
+  std::vector<Offer> feeds;
+  for (const SignatureInput& input : back.inputs) {
+    const Offer* offer = offers.Find(input.name);
+    feeds.push_back(offer != nullptr ? *offer : Offer{input.name, inputs.emplace_back(splicer.AddInput(input)).tensor, input.type});
+  }
+  return splicer.Splice(back.inputs, feeds, FetchableOutputs(part, back));
+}
+
+Joined Follow(Splicer& splicer, const Graph& first, const Signature& front, const Graph& second, const Signature& wanted, const Registry& registry) {
+  StageOffers offers(first, front, registry);
+  const Signature& back = offers.ChooseVariantOf(second, wanted);
+  CheckPassingThrough(back, offers);
+  Joined joined = {{front.name, front.inputs}};
+  std::vector<SignatureOutput> outputs = Attach(splicer, second, back, offers, joined.signature.inputs);
+  std::set<std::string> names;
+  for (const SignatureOutput& output : outputs) names.insert(output.name);
+  for (const Offer& offer : offers.outputs()) {
+    std::string name = offer.name;
+    while (!names.insert(name).second) name.insert(0, kHiddenPrefix);
+    outputs.push_back({name, offer.tensor});
+  }
+  const auto own_end = outputs.begin() + std::ssize(back.outputs);
+  joined.signature.outputs.assign(outputs.begin(), own_end);
+  joined.earlier.assign(own_end, outputs.end());
+  return joined;
+}
+
+/// The first of `variants` takes the first of `names`, and the other names stand for it too.
+void SetSignatures(Graph& whole, std::vector<Joined> variants, const std::vector<std::string>& names) {
+  UniqueNames taken;
+  whole.signatures.clear();
+  variants[0].signature.name = names[0];
+  for (Joined& variant : variants) {
+    Signature& signature = whole.signatures.emplace_back(variant.signature);
+    signature.name = taken.Take(signature.name);
+    signature.variant_of = whole.signatures.size() > 1 ? names[0] : "";
+  }
+  for (const std::string& name : names) {
+    if (std::ranges::count(whole.signatures, name, &Signature::name) > 0) continue;
+    whole.signatures.push_back({taken.Take(name), variants[0].signature.inputs, variants[0].signature.outputs, names[0]});
+  }
+  const std::string stages(kStagesSignature);
+  for (Joined& variant : variants) {
+    if (variant.earlier.empty()) continue;
+    const bool is_first = &variant == variants.data();
+    whole.signatures.push_back({taken.Take(is_first ? stages : stages + "/" + variant.signature.name),
+                                std::move(variant.signature.inputs), std::move(variant.earlier), is_first ? "" : stages});
+  }
+  DropUnused(whole);
+}
+
+/// The names by which a host may ask for a signature.
+void AddNamesOf(const Graph& graph, const Signature& signature, std::vector<std::string>& names) {
+  const std::string& original = signature.variant_of.empty() ? signature.name : signature.variant_of;
+  names.push_back(original);
+  for (const Signature& each : graph.signatures) {
+    if (each.variant_of == original && IsAlias(graph, each)) names.push_back(each.name);
+  }
+}
+
+void MergeMetadata(Graph& whole, const Graph& part, std::string_view joint) {
+  for (const auto& [key, value] : part.metadata) {
+    // A host feeds the whole, not the part.
+    if (key == "features") continue;
+    std::string& merged = whole.metadata[key];
+    merged = key == "source" && !merged.empty() ? merged.append(joint).append(value) : value;
+  }
+  // Python marks the gaps in such inputs, which another stage might take for words.
+  whole.metadata.erase("empty_string_means");
+}
+
+/// Inputs for models side by side. A column that they share loses no precision for any.
+std::vector<SignatureInput> SharedInputs(const std::vector<NamedGraph>& models) {
+  std::vector<SignatureInput> inputs;
+  std::map<std::string, size_t> places;
+  const auto has = [](const std::string& /*name*/) { return false; };
+  const auto type = [](const std::string& /*name*/) { return DType::kNone; };
+  for (const NamedGraph& model : models) {
+    for (const SignatureInput& input : ChooseVariant(model.graph, model.graph.FindSignature(), Offers{0, has, type, true}).inputs) {
+      const auto [place, is_new] = places.emplace(NameKey(input.name, Likeness::kGaps), inputs.size());
+      if (is_new) inputs.push_back(input);
+      DType& shared = inputs[place->second].type.dtype;
+      const DType own = input.type.dtype;
+      if (shared != own && IsNumeric(shared) && IsNumeric(own)) shared = IsFloat(shared) || IsFloat(own) ? DType::kFloat64 : DType::kInt64;
+    }
+  }
+  return inputs;
+}
 
 }  // namespace
 
@@ -242,10 +150,59 @@ Graph Compose(const Graph& first, const Graph& second, const std::string& first_
   CheckStructure(first);
   CheckStructure(second);
   const Signature& front = first.FindSignature(first_signature);
-  const std::vector<Offer> offers = OffersOf(first, front, registry);
-  const Signature& back =
-      ChooseForm(second, second.FindSignature(second_signature), offers, front.outputs.size());
-  return Composer(first, registry).Finish(second, back, offers, front);
+  const Signature& back = second.FindSignature(second_signature);
+  Graph whole = first;
+  Splicer splicer(whole, second, registry);
+  std::vector<Joined> variants;
+  for (const Signature* variant : VariantsOf(first, front)) {
+    try {
+      variants.push_back(Follow(splicer, first, *variant, second, back, registry));
+    } catch (const Error&) {
+      // A variant whose inputs the second graph cannot take is only left out.
+      if (variants.empty()) throw;
+    }
+  }
+
+  const auto is_prediction = [](const SignatureOutput& output) { return output.name == "prediction"; };
+  if (std::ranges::none_of(variants[0].earlier, is_prediction)) whole.metadata.erase("class_labels");
+  MergeMetadata(whole, second, ", then ");
+  std::vector<std::string> names;
+  AddNamesOf(second, back, names);
+  AddNamesOf(first, front, names);
+  SetSignatures(whole, std::move(variants), names);
+  return whole;
+}
+
+Graph SideBySide(const std::vector<NamedGraph>& models, const Registry& registry) {
+  Require(!models.empty(), "there are no models to put side by side");
+  for (const NamedGraph& model : models) At(Quote(model.name), [&] { CheckStructure(model.graph); });
+  Graph whole;
+  Joined joined = {{"predict", SharedInputs(models)}};
+  UniqueNames node_names;
+  for (SignatureInput& input : joined.signature.inputs) {
+    input.tensor = {static_cast<int>(whole.nodes.size()), 0};
+    whole.nodes.push_back(MakePlaceholder(node_names.Take(input.name), input.type));
+  }
+  StageOffers offers(whole, joined.signature, registry);
+  std::vector<std::string> names = {"predict"};
+  std::set<std::string> output_names;
+  for (const auto& [name, graph] : models) {
+    const Signature& back = offers.ChooseVariantOf(graph, graph.FindSignature());
+    const std::vector<std::string> usual = DefaultOutputs(back);
+    Splicer splicer(whole, graph, registry);
+    const auto attach = [&, &model = graph] { return Attach(splicer, model, back, offers, joined.signature.inputs); };
+    for (const SignatureOutput& output : At(Quote(name), attach)) {
+      const SignatureOutput named = {name + "_" + output.name, output.tensor};
+      if (!output_names.insert(named.name).second) Fail("two of the models would give {}: name them otherwise", Quote(named.name));
+      (std::ranges::count(usual, output.name) > 0 ? joined.signature.outputs : joined.earlier).push_back(named);
+    }
+    MergeMetadata(whole, graph, ", beside ");
+    AddNamesOf(graph, back, names);
+  }
+  const auto has_other_classes = [&](const NamedGraph& model) { return ClassLabels(model.graph) != ClassLabels(whole); };
+  if (std::ranges::any_of(models, has_other_classes)) whole.metadata.erase("class_labels");
+  SetSignatures(whole, {std::move(joined)}, names);
+  return whole;
 }
 
 }  // namespace coppice

@@ -4,6 +4,7 @@
 
 #include "runtime/fail.h"
 #include "runtime/graph/graph_tools.h"
+#include "runtime/graph/signatures.h"
 
 namespace coppice {
 
@@ -15,15 +16,14 @@ const Signature& Graph::FindSignature(std::string_view name) const {
     if (const auto found = named(name); found != signatures.end()) return *found;
     Fail("there is no signature {}; the graph has {}", Quote(name), QuoteNames(signatures));
   }
+  // Coppice adds `stages` and `forest`, which must not cost a model's only signature its place.
   const auto is_original = [](const Signature& each) { return each.variant_of.empty(); };
-  if (std::ranges::count_if(signatures, is_original) == 1) {
-    return *std::ranges::find_if(signatures, is_original);
-  }
+  const auto is_main = [&](const Signature& each) { return is_original(each) && each.name != kStagesSignature && each.name != kForestSignature; };
+  if (std::ranges::count_if(signatures, is_original) == 1) return *std::ranges::find_if(signatures, is_original);
+  if (std::ranges::count_if(signatures, is_main) == 1) return *std::ranges::find_if(signatures, is_main);
   for (const std::string_view usual : {"serving_default", "predict"}) {
     if (const auto found = named(usual); found != signatures.end()) return *found;
   }
-  // An importer adds this one, which must not cost a model's only signature its place.
-  if (signatures.size() == 2 && signatures[1].name == "forest") return signatures[0];
   Fail("name a signature; the graph has {}", QuoteNames(signatures));
 }
 

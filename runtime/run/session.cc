@@ -55,11 +55,11 @@ void CheckAndInitialize(SessionState& state) {
 
 SignatureOutput ResolveOutput(const Graph& graph, const Signature& signature,
                               const std::string& name) {
-  const auto found = std::ranges::find(signature.outputs, name, &SignatureOutput::name);
-  if (found != signature.outputs.end()) return *found;
+  if (const SignatureOutput* found = FindOutputNamed(graph, signature, name)) return *found;
   if (std::ranges::count(graph.nodes, SplitReference(name).first, &Node::name) == 0) {
-    Fail("there is no output or node {}; the signature gives {}", Quote(name),
-         QuoteNames(signature.outputs));
+    const auto earlier = StageOutputs(graph, signature);
+    Fail("there is no output or node {}; the signature gives {}{}", Quote(name), QuoteNames(signature.outputs),
+         earlier.empty() ? "" : ", and its earlier stages " + QuoteNames(earlier));
   }
   return {name, graph.FindOutput(name)};
 }

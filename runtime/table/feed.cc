@@ -11,7 +11,7 @@ namespace coppice {
 
 const Signature& Feed::ChooseSignature(const Graph& graph, const Signature& signature) {
   const std::vector<const Signature*> variants = VariantsOf(graph, signature);
-  if (variants.size() == 1) return signature;
+  if (variants.size() == 1) return *variants[0];
   std::vector<std::string> expected;
   for (const Signature* variant : variants) {
     for (const SignatureInput& input : variant->inputs) expected.push_back(input.name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include "runtime/fail.h"
 #include "runtime/values/text.h"
@@ -33,6 +34,26 @@ std::string NameKey(std::string_view name, Likeness likeness) {
   std::ranges::replace_if(
       key, [](char each) { return each == ' ' || each == '-' || each == '\n'; }, '_');
   return key;
+}
+
+size_t EditDistance(std::string_view first, std::string_view second) {
+  // The distances from the last three prefixes of `first` to each prefix of `second`.
+  std::vector<size_t> current(second.size() + 1);
+  std::iota(current.begin(), current.end(), 0);
+  std::vector<size_t> last = current;
+  std::vector<size_t> before_last = current;
+  for (size_t i = 1; i <= first.size(); ++i) {
+    before_last.swap(last);
+    last.swap(current);
+    current[0] = i;
+    for (size_t j = 1; j <= second.size(); ++j) {
+      const size_t change = first[i - 1] == second[j - 1] ? 0 : 1;
+      current[j] = std::min({last[j] + 1, current[j - 1] + 1, last[j - 1] + change});
+      if (i > 1 && j > 1 && first[i - 1] == second[j - 2] && first[i - 2] == second[j - 1])
+        current[j] = std::min(current[j], before_last[j - 2] + 1);
+    }
+  }
+  return current.back();
 }
 
 std::optional<NameIndex::Match> NameIndex::Find(std::string_view name) {

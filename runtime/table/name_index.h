@@ -23,6 +23,10 @@ enum class Likeness : uint8_t {
 /// What is the same for all names that are so alike.
 std::string NameKey(std::string_view name, Likeness likeness);
 
+/// How many letters must be added, dropped, changed or swapped with the next to make one name the
+/// other.
+size_t EditDistance(std::string_view first, std::string_view second);
+
 /// Finds columns by name, each in constant time.
 class NameIndex {
  public:

@@ -53,14 +53,6 @@ TypeFit FitOfTypes(const Signature& variant, const Offers& offers) {
 
 }  // namespace
 
-std::vector<const Signature*> VariantsOf(const Graph& graph, const Signature& signature) {
-  std::vector<const Signature*> variants = {&signature};
-  for (const Signature& each : graph.signatures) {
-    if (!each.variant_of.empty() && each.variant_of == signature.name) variants.push_back(&each);
-  }
-  return variants;
-}
-
 const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
                                const Offers& offers) {
   if (graph.signatures.size() == 1) return signature;

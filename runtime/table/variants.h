@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "coppice/function_ref.h"
-#include "coppice/graph.h"
+#include "runtime/graph/signatures.h"
 
 namespace coppice {
 
@@ -17,9 +17,6 @@ struct Offers {
   /// If no name fits any variant, a table goes to the last, which is the closest to raw columns.
   bool is_table = false;
 };
-
-/// `signature`, and then its variants.
-std::vector<const Signature*> VariantsOf(const Graph& graph, const Signature& signature);
 
 /// The variant with all its inputs on offer, and the most of them. Of several, it is the first that
 /// has their very types, or else the last that takes words as words and numbers without rounding.

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "coppice/compose.h"
+#include "tools/import/stages.h"
 #include "runtime/fail.h"
 #include "runtime/file/files.h"
 #include "runtime/graph/graph_tools.h"
@@ -11,6 +11,7 @@
 #include "tools/cli/console.h"
 #include "tools/rows/input_file.h"
 #include "tools/text/graph_text.h"
+#include "runtime/graph/signatures.h"
 
 namespace coppice::cli {
 namespace {
@@ -20,37 +21,59 @@ namespace {
 void KeepOutputs(Graph& graph, const std::vector<std::string>& names) {
   const auto lacks_one = [&](const Signature& signature) {
     return std::ranges::any_of(names, [&](const std::string& name) {
-      return std::ranges::count(signature.outputs, name, &SignatureOutput::name) == 0 &&
+      return FindOutputNamed(graph, signature, name) == nullptr &&
              std::ranges::count(graph.nodes, SplitReference(name).first, &Node::name) == 0;
     });
   };
-  if (!std::ranges::all_of(graph.signatures, lacks_one)) std::erase_if(graph.signatures, lacks_one);
-  for (Signature& signature : graph.signatures) {
-    std::vector<SignatureOutput> kept;
+  const bool any_has_all = !std::ranges::all_of(graph.signatures, lacks_one);
+  std::vector<Signature> kept;
+  for (const Signature& signature : graph.signatures) {
+    if ((any_has_all && lacks_one(signature)) || (IsOfStages(signature) && graph.signatures.size() > 1)) continue;
+    auto& outputs = kept.emplace_back(Signature{signature.name, signature.inputs, {}, signature.variant_of}).outputs;
     for (const std::string& name : names) {
-      if (std::ranges::count(kept, name, &SignatureOutput::name) > 0) continue;
-      const auto found = std::ranges::find(signature.outputs, name, &SignatureOutput::name);
-      kept.push_back(found != signature.outputs.end()
-                         ? *found
-                         : SignatureOutput{name, graph.FindOutput(name)});
+      if (std::ranges::count(outputs, name, &SignatureOutput::name) > 0) continue;
+      const SignatureOutput* found = FindOutputNamed(graph, signature, name);
+      outputs.push_back(found != nullptr ? *found : SignatureOutput{name, graph.FindOutput(name)});
     }
-    signature.outputs = std::move(kept);
   }
+  graph.signatures = std::move(kept);
   DropUnused(graph);
 }
 
-/// The signatures that are named go with the sources in order, or a single one with the last.
-Graph JoinSources(const Flags& flags) {
-  const std::vector<std::string>& names = flags.import.signatures;
-  if (names.size() > 1 && names.size() != flags.graphs.size())
-    throw UsageError("name one signature, or one for each source");
+/// Takes NAME= off the front of a source, unless that is part of its path.
+std::string TakeModelName(std::string& source) {
+  const size_t equals = source.find('=');
+  std::error_code ignored;
+  if (equals == 0 || equals == std::string::npos || source.find('/') < equals || std::filesystem::exists(source, ignored)) return "";
+  std::string name = source.substr(0, equals);
+  source.erase(0, equals + 1);
+  return name;
+}
+
+/// Sources in a row that have names are one stage, side by side. The signatures that are named go
+/// with the sources in order, or a single one with the last.
+Graph JoinSources(Flags flags) {
+  const size_t count = flags.graphs.size();
+  std::vector<std::string> names(count);
+  std::ranges::transform(flags.graphs, names.begin(), TakeModelName);
+  if (count == 1 && names[0].empty()) return OpenGraph(flags);
+  const std::vector<std::string> signatures = std::exchange(flags.import.signatures, {});
+  if (signatures.size() > 1 && signatures.size() != count) throw UsageError("name one signature, or one for each source");
+
   std::optional<Graph> joined;
-  for (size_t i = 0; i < flags.graphs.size(); ++i) {
-    Flags own = flags;
-    if (names.size() > 1) own.import.signatures = {names[i]};
-    if (names.size() == 1 && i + 1 < flags.graphs.size()) own.import.signatures.clear();
-    Graph next = OpenGraph(own, i);
-    joined = joined ? At(flags.graphs[i], [&] { return Compose(*joined, next); }) : std::move(next);
+  std::vector<NamedGraph> beside;
+  for (size_t i = 0; i < count; ++i) {
+    if (signatures.size() > 1) flags.import.signatures = {signatures[i]};
+    if (signatures.size() == 1 && i + 1 == count) flags.import.signatures = signatures;
+    if (joined) flags.import.offered = OfferedBy(*joined);
+    Graph next = OpenGraph(flags, i);
+    if (!names[i].empty()) {
+      beside.push_back({names[i], std::move(next)});
+      if (i + 1 < count && !names[i + 1].empty()) continue;
+      next = SideBySide(std::exchange(beside, {}));
+    }
+    const auto note = [&](const std::string& text) { Say(flags.graphs[i] + ": " + text); };
+    joined = joined ? At(flags.graphs[i], [&] { return AddStage(*joined, next, note); }) : std::move(next);
   }
   return *std::move(joined);
 }
@@ -79,7 +102,7 @@ void WriteGraph(const Graph& graph, const std::string& path) {
 }
 
 int Convert(const Flags& flags) {
-  Graph graph = flags.graphs.size() == 1 ? OpenGraph(flags) : JoinSources(flags);
+  Graph graph = JoinSources(flags);
   if (!flags.fetch.empty()) KeepOutputs(graph, flags.fetch);
   for (const std::string& entry : flags.metadata) {
     const size_t equals = entry.find('=');

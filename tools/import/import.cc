@@ -185,8 +185,13 @@ Graph ImportAny(const fs::path& path, const ImportOptions& options) {
   return graph;
 }
 
-void KeepSignatures(Graph& graph, const std::vector<std::string>& names) {
-  for (const std::string& name : names) graph.FindSignature(name);
+void KeepSignatures(Graph& graph, const std::vector<std::string>& given) {
+  std::vector<std::string> names = given;
+  for (const std::string& name : given) {
+    const Signature& signature = graph.FindSignature(name);
+    if (IsAlias(graph, signature)) names.push_back(signature.variant_of);
+    if (!StageOutputs(graph, signature).empty()) names.emplace_back(kStagesSignature);
+  }
   const size_t dropped = std::erase_if(graph.signatures, [&](const Signature& each) {
     return std::ranges::count(names, each.name) + std::ranges::count(names, each.variant_of) == 0;
   });

@@ -7,6 +7,7 @@
 #include "tools/rows/row_writer.h"
 #include "tools/text/graph_text.h"
 #include "tools/text/json_writer.h"
+#include "runtime/graph/signatures.h"
 
 namespace coppice {
 namespace {
@@ -52,7 +53,13 @@ std::string Overview(const Summary& summary) {
 }
 
 std::string DescribeSignature(const Summary::SignatureSummary& signature) {
+  if (signature.is_alias) return fmt::format("\nsignature {}, another name for {}\n", Printable(signature.name), Printable(signature.variant_of));
+  if (signature.variant_of == kStagesSignature) return "";
   Lines lines;
+  if (signature.name == kStagesSignature) {
+    for (const auto& output : signature.outputs) lines.push_back({Printable(output.name), ToString(output.type)});
+    return "\nearlier stages' outputs, which can be fetched too\n" + AlignColumns(lines, "  ");
+  }
   for (const auto& input : signature.inputs)
     lines.push_back({"in", Printable(input.name), ToString(input.type)});
   if (!signature.variant_of.empty()) {

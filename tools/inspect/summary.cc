@@ -8,12 +8,14 @@
 #include "runtime/passes/passes.h"
 #include "runtime/run/session_parts.h"
 #include "runtime/values/elements.h"
+#include "runtime/graph/signatures.h"
 
 namespace coppice {
 namespace {
 
 Summary::SignatureSummary SummarizeSignature(const Session& session, const Signature& signature) {
   Summary::SignatureSummary summary{signature.name, signature.variant_of, {}, {}};
+  summary.is_alias = IsAlias(session.graph(), signature);
   for (const SignatureInput& input : signature.inputs)
     summary.inputs.push_back({input.name, input.type});
   Planning planning = PlanningOf(session);

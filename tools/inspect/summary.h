@@ -24,6 +24,7 @@ struct Summary {
     std::string variant_of;
     std::vector<Port> inputs;
     std::vector<Port> outputs;
+    bool is_alias = false;
   };
   struct ForestSummary {
     std::string node;

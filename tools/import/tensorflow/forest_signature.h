@@ -1,12 +1,8 @@
 #pragma once
 
-#include <string_view>
-
-#include "coppice/graph.h"
+#include "runtime/graph/signatures.h"
 
 namespace coppice {
-
-inline constexpr std::string_view kForestSignature = "forest";
 
 /// Gives a graph of TensorFlow's boosted trees the outputs that other forests have: `prediction`,
 /// `margin` and `leaves`, as nodes of those names and as the signature `forest`. TensorFlow saves
