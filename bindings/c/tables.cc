@@ -1,56 +1,13 @@
-#include <algorithm>
-#include <array>
 
 #include "bindings/c/calls.h"
 #include "bindings/c/session.h"
 #include "coppice/arrow.h"
+#include "ops/trees/training/options.h"
 #include "ops/trees/training/training_table.h"
-#include "runtime/run/settings.h"
 #include "runtime/table/arrow/read_table.h"
 #include "runtime/table/arrow/results.h"
-#include "runtime/table/cell.h"
 
 using namespace coppice;
-
-namespace {
-
-template <typename T>
-T ParseOption(std::string_view text) {
-  Tensor number(kDTypeOf<T>, {});
-  if (!ParseCell(text, {}, number, 0)) Fail("{}", ExplainBadCell(text, {}, number.dtype()));
-  return number.item<T>();
-}
-
-Objective ParseObjective(std::string_view text) {
-  constexpr std::array<std::string_view, 4> kNames = {"auto", "binary", "multiclass", "regression"};
-  const auto* found = std::ranges::find(kNames, text);
-  if (found == kNames.end()) Fail("{} is not one of {}", Quote(text), QuoteNames(kNames));
-  return static_cast<Objective>(found - kNames.begin());
-}
-
-void ApplyTrainOption(std::string_view name, std::string_view text, TrainOptions& options,
-                      ColumnRoles& roles) {
-  // clang-format off
-  if (name == "label") options.label = text;
-  else if (name == "weight") options.weight = text;
-  else if (name == "categorical") roles.categorical.emplace_back(text);
-  else if (name == "ignore") roles.ignore.emplace_back(text);
-  else if (name == "objective") options.objective = ParseObjective(text);
-  else if (name == "trees") options.trees = ParseOption<int32_t>(text);
-  else if (name == "depth") options.depth = ParseOption<int32_t>(text);
-  else if (name == "learning_rate") options.learning_rate = ParseOption<double>(text);
-  else if (name == "l2") options.l2 = ParseOption<double>(text);
-  else if (name == "min_child_weight") options.min_child_weight = ParseOption<double>(text);
-  else if (name == "subsample") options.subsample = ParseOption<double>(text);
-  else if (name == "validation_split") options.validation_split = ParseOption<double>(text);
-  else if (name == "early_stopping") options.early_stopping = ParseOption<int32_t>(text);
-  else if (name == "seed") options.seed = ParseOption<uint64_t>(text);
-  else if (name == "threads" || name.starts_with("max_")) ApplySetting(name, ParseOption<int64_t>(text), options.session);
-  else Fail("there is no such option");
-  // clang-format on
-}
-
-}  // namespace
 
 coppice_status coppice_session_run_stream(const coppice_session* session, const char* signature,
                                           const char* const* outputs, size_t output_count,
@@ -106,7 +63,7 @@ coppice_status coppice_train(ArrowArrayStream* rows, const coppice_option* optio
     for (const coppice_option& option : Array(options, option_count, "options")) {
       Require(option.name != nullptr && option.value != nullptr,
               "an option's name or value is null");
-      At(Quote(option.name), [&] { ApplyTrainOption(option.name, option.value, chosen, roles); });
+      ApplyTrainOption(option.name, option.value, chosen, roles);
     }
     *trained = new coppice_session(TrainOnTables({std::move(table)}, {}, chosen, roles).graph,
                                    chosen.session);

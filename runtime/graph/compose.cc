@@ -18,7 +18,8 @@ bool IsNearMiss(const std::string& first, const std::string& second) {
   const auto [shorter, longer] = std::minmax({a.size(), b.size()});
   const size_t most_edits = longer >= 8 ? 2 : longer >= 3 ? 1 : 0;
   if (longer - shorter > most_edits || EditDistance(a, b) > most_edits) return false;
-  for (std::string* name : {&a, &b}) std::erase_if(*name, [](char each) { return '0' <= each && each <= '9'; });
+  for (std::string* name : {&a, &b})
+    std::erase_if(*name, [](char each) { return '0' <= each && each <= '9'; });
   return a != b;
 }
 
@@ -34,15 +35,19 @@ void CheckPassingThrough(const Signature& back, StageOffers& offers) {
   }
   for (const Offer& output : offers.outputs()) {
     const auto is_near = [&](const std::string& name) { return IsNearMiss(name, output.name); };
-    const auto near = taken.contains(&output) ? unmatched.end() : std::ranges::find_if(unmatched, is_near);
+    const auto near =
+        taken.contains(&output) ? unmatched.end() : std::ranges::find_if(unmatched, is_near);
     if (near != unmatched.end()) {
-      Fail("nothing matches {0}, but an earlier stage gives {1}. Correct one of them or, if {0} is another column, have the first stage give it too",
-           Quote(*near), Quote(output.name));
+      Fail(
+          "nothing matches {0}, but an earlier stage gives {1}. Correct one of them or, if {0} is "
+          "another column, have the first stage give it too",
+          Quote(*near), Quote(output.name));
     }
   }
   if (unmatched.empty() || unmatched.size() < back.inputs.size()) return;
-  Fail("nothing matches {}. The second graph takes {}; the first gives {}, and takes {}", ListNames(unmatched), QuoteNames(back.inputs),
-       QuoteNames(offers.outputs()), QuoteNames(offers.all().subspan(offers.outputs().size())));
+  Fail("nothing matches {}. The second graph takes {}; the first gives {}, and takes {}",
+       ListNames(unmatched), QuoteNames(back.inputs), QuoteNames(offers.outputs()),
+       QuoteNames(offers.all().subspan(offers.outputs().size())));
 }
 
 /// A signature of the whole, with what can be fetched beside its outputs.
@@ -51,23 +56,29 @@ struct Joined {
   std::vector<SignatureOutput> earlier = {};
 };
 
-/// Feeds `back` from the offers, and adds to `inputs` those of its own that nothing matches. Returns
-/// its fetchable outputs.
-std::vector<SignatureOutput> Attach(Splicer& splicer, const Graph& part, const Signature& back, StageOffers& offers, std::vector<SignatureInput>& inputs) {
+/// Feeds `back` from the offers, and adds to `inputs` those of its own that nothing matches.
+/// Returns its fetchable outputs.
+std::vector<SignatureOutput> Attach(Splicer& splicer, const Graph& part, const Signature& back,
+                                    StageOffers& offers, std::vector<SignatureInput>& inputs) {
   std::vector<Offer> feeds;
   for (const SignatureInput& input : back.inputs) {
     const Offer* offer = offers.Find(input.name);
-    feeds.push_back(offer != nullptr ? *offer : Offer{input.name, inputs.emplace_back(splicer.AddInput(input)).tensor, input.type});
+    feeds.push_back(
+        offer != nullptr
+            ? *offer
+            : Offer{input.name, inputs.emplace_back(splicer.AddInput(input)).tensor, input.type});
   }
   return splicer.Splice(back.inputs, feeds, FetchableOutputs(part, back));
 }
 
-Joined Follow(Splicer& splicer, const Graph& first, const Signature& front, const Graph& second, const Signature& wanted, const Registry& registry) {
+Joined Follow(Splicer& splicer, const Graph& first, const Signature& front, const Graph& second,
+              const Signature& wanted, const Registry& registry) {
   StageOffers offers(first, front, registry);
   const Signature& back = offers.ChooseVariantOf(second, wanted);
   CheckPassingThrough(back, offers);
   Joined joined = {{front.name, front.inputs}};
-  std::vector<SignatureOutput> outputs = Attach(splicer, second, back, offers, joined.signature.inputs);
+  std::vector<SignatureOutput> outputs =
+      Attach(splicer, second, back, offers, joined.signature.inputs);
   std::set<std::string> names;
   for (const SignatureOutput& output : outputs) names.insert(output.name);
   for (const Offer& offer : offers.outputs()) {
@@ -82,7 +93,8 @@ Joined Follow(Splicer& splicer, const Graph& first, const Signature& front, cons
 }
 
 /// The first of `variants` takes the first of `names`, and the other names stand for it too.
-void SetSignatures(Graph& whole, std::vector<Joined> variants, const std::vector<std::string>& names) {
+void SetSignatures(Graph& whole, std::vector<Joined> variants,
+                   const std::vector<std::string>& names) {
   UniqueNames taken;
   whole.signatures.clear();
   variants[0].signature.name = names[0];
@@ -93,21 +105,24 @@ void SetSignatures(Graph& whole, std::vector<Joined> variants, const std::vector
   }
   for (const std::string& name : names) {
     if (std::ranges::count(whole.signatures, name, &Signature::name) > 0) continue;
-    whole.signatures.push_back({taken.Take(name), variants[0].signature.inputs, variants[0].signature.outputs, names[0]});
+    whole.signatures.push_back(
+        {taken.Take(name), variants[0].signature.inputs, variants[0].signature.outputs, names[0]});
   }
   const std::string stages(kStagesSignature);
   for (Joined& variant : variants) {
     if (variant.earlier.empty()) continue;
     const bool is_first = &variant == variants.data();
-    whole.signatures.push_back({taken.Take(is_first ? stages : stages + "/" + variant.signature.name),
-                                std::move(variant.signature.inputs), std::move(variant.earlier), is_first ? "" : stages});
+    whole.signatures.push_back(
+        {taken.Take(is_first ? stages : stages + "/" + variant.signature.name),
+         std::move(variant.signature.inputs), std::move(variant.earlier), is_first ? "" : stages});
   }
   DropUnused(whole);
 }
 
 /// The names by which a host may ask for a signature.
 void AddNamesOf(const Graph& graph, const Signature& signature, std::vector<std::string>& names) {
-  const std::string& original = signature.variant_of.empty() ? signature.name : signature.variant_of;
+  const std::string& original =
+      signature.variant_of.empty() ? signature.name : signature.variant_of;
   names.push_back(original);
   for (const Signature& each : graph.signatures) {
     if (each.variant_of == original && IsAlias(graph, each)) names.push_back(each.name);
@@ -132,12 +147,16 @@ std::vector<SignatureInput> SharedInputs(const std::vector<NamedGraph>& models) 
   const auto has = [](const std::string& /*name*/) { return false; };
   const auto type = [](const std::string& /*name*/) { return DType::kNone; };
   for (const NamedGraph& model : models) {
-    for (const SignatureInput& input : ChooseVariant(model.graph, model.graph.FindSignature(), Offers{0, has, type, true}).inputs) {
-      const auto [place, is_new] = places.emplace(NameKey(input.name, Likeness::kGaps), inputs.size());
+    for (const SignatureInput& input :
+         ChooseVariant(model.graph, model.graph.FindSignature(), Offers{0, has, type, true})
+             .inputs) {
+      const auto [place, is_new] =
+          places.emplace(NameKey(input.name, Likeness::kGaps), inputs.size());
       if (is_new) inputs.push_back(input);
       DType& shared = inputs[place->second].type.dtype;
       const DType own = input.type.dtype;
-      if (shared != own && IsNumeric(shared) && IsNumeric(own)) shared = IsFloat(shared) || IsFloat(own) ? DType::kFloat64 : DType::kInt64;
+      if (shared != own && IsNumeric(shared) && IsNumeric(own))
+        shared = IsFloat(shared) || IsFloat(own) ? DType::kFloat64 : DType::kInt64;
     }
   }
   return inputs;
@@ -163,8 +182,11 @@ Graph Compose(const Graph& first, const Graph& second, const std::string& first_
     }
   }
 
-  const auto is_prediction = [](const SignatureOutput& output) { return output.name == "prediction"; };
-  if (std::ranges::none_of(variants[0].earlier, is_prediction)) whole.metadata.erase("class_labels");
+  const auto is_prediction = [](const SignatureOutput& output) {
+    return output.name == "prediction";
+  };
+  if (std::ranges::none_of(variants[0].earlier, is_prediction))
+    whole.metadata.erase("class_labels");
   MergeMetadata(whole, second, ", then ");
   std::vector<std::string> names;
   AddNamesOf(second, back, names);
@@ -175,7 +197,8 @@ Graph Compose(const Graph& first, const Graph& second, const std::string& first_
 
 Graph SideBySide(const std::vector<NamedGraph>& models, const Registry& registry) {
   Require(!models.empty(), "there are no models to put side by side");
-  for (const NamedGraph& model : models) At(Quote(model.name), [&] { CheckStructure(model.graph); });
+  for (const NamedGraph& model : models)
+    At(Quote(model.name), [&] { CheckStructure(model.graph); });
   Graph whole;
   Joined joined = {{"predict", SharedInputs(models)}};
   UniqueNames node_names;
@@ -190,16 +213,22 @@ Graph SideBySide(const std::vector<NamedGraph>& models, const Registry& registry
     const Signature& back = offers.ChooseVariantOf(graph, graph.FindSignature());
     const std::vector<std::string> usual = DefaultOutputs(back);
     Splicer splicer(whole, graph, registry);
-    const auto attach = [&, &model = graph] { return Attach(splicer, model, back, offers, joined.signature.inputs); };
+    const auto attach = [&, &model = graph] {
+      return Attach(splicer, model, back, offers, joined.signature.inputs);
+    };
     for (const SignatureOutput& output : At(Quote(name), attach)) {
       const SignatureOutput named = {name + "_" + output.name, output.tensor};
-      if (!output_names.insert(named.name).second) Fail("two of the models would give {}: name them otherwise", Quote(named.name));
-      (std::ranges::count(usual, output.name) > 0 ? joined.signature.outputs : joined.earlier).push_back(named);
+      if (!output_names.insert(named.name).second)
+        Fail("two of the models would give {}: name them otherwise", Quote(named.name));
+      (std::ranges::count(usual, output.name) > 0 ? joined.signature.outputs : joined.earlier)
+          .push_back(named);
     }
     MergeMetadata(whole, graph, ", beside ");
     AddNamesOf(graph, back, names);
   }
-  const auto has_other_classes = [&](const NamedGraph& model) { return ClassLabels(model.graph) != ClassLabels(whole); };
+  const auto has_other_classes = [&](const NamedGraph& model) {
+    return ClassLabels(model.graph) != ClassLabels(whole);
+  };
   if (std::ranges::any_of(models, has_other_classes)) whole.metadata.erase("class_labels");
   SetSignatures(whole, {std::move(joined)}, names);
   return whole;

@@ -18,9 +18,13 @@ const Signature& Graph::FindSignature(std::string_view name) const {
   }
   // Coppice adds `stages` and `forest`, which must not cost a model's only signature its place.
   const auto is_original = [](const Signature& each) { return each.variant_of.empty(); };
-  const auto is_main = [&](const Signature& each) { return is_original(each) && each.name != kStagesSignature && each.name != kForestSignature; };
-  if (std::ranges::count_if(signatures, is_original) == 1) return *std::ranges::find_if(signatures, is_original);
-  if (std::ranges::count_if(signatures, is_main) == 1) return *std::ranges::find_if(signatures, is_main);
+  const auto is_main = [&](const Signature& each) {
+    return is_original(each) && each.name != kStagesSignature && each.name != kForestSignature;
+  };
+  if (std::ranges::count_if(signatures, is_original) == 1)
+    return *std::ranges::find_if(signatures, is_original);
+  if (std::ranges::count_if(signatures, is_main) == 1)
+    return *std::ranges::find_if(signatures, is_main);
   for (const std::string_view usual : {"serving_default", "predict"}) {
     if (const auto found = named(usual); found != signatures.end()) return *found;
   }

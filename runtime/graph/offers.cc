@@ -36,7 +36,10 @@ StageOffers::StageOffers(const Graph& graph, const Signature& signature, const R
   std::set<std::string_view> taken;
   for (size_t i = 0; i < outputs.size(); ++i) {
     const ValueType& type = lowered.output_types[i];
-    offers_.push_back({outputs[i].name, outputs[i].tensor, type.layout == Layout::kDense ? program.type(program.results[lowered.first_results[i]]) : type});
+    offers_.push_back({outputs[i].name, outputs[i].tensor,
+                       type.layout == Layout::kDense
+                           ? program.type(program.results[lowered.first_results[i]])
+                           : type});
     taken.insert(outputs[i].name);
   }
   output_count_ = offers_.size();

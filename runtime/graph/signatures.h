@@ -10,8 +10,8 @@ namespace coppice {
 
 // How a graph's signatures belong together.
 
-/// A composed graph has this signature for the outputs of its earlier stages. They can be fetched by
-/// name from the main one, but are not computed unless they are.
+/// A composed graph has this signature for the outputs of its earlier stages. They can be fetched
+/// by name from the main one, but are not computed unless they are.
 inline constexpr std::string_view kStagesSignature = "stages";
 /// TensorFlow's boosted trees have this one for the outputs that other forests have.
 inline constexpr std::string_view kForestSignature = "forest";
@@ -31,6 +31,7 @@ std::vector<const Signature*> VariantsOf(const Graph& graph, const Signature& si
 std::span<const SignatureOutput> StageOutputs(const Graph& graph, const Signature& signature);
 
 /// One of a signature's outputs, or else of its stages'. Null if there is none.
-const SignatureOutput* FindOutputNamed(const Graph& graph, const Signature& signature, std::string_view name);
+const SignatureOutput* FindOutputNamed(const Graph& graph, const Signature& signature,
+                                       std::string_view name);
 
 }  // namespace coppice

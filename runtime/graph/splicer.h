@@ -27,7 +27,9 @@ class Splicer {
   SignatureInput AddInput(const SignatureInput& like);
 
   /// Feeds each of `inputs` its offer, and returns `outputs` as they are in the whole.
-  std::vector<SignatureOutput> Splice(std::span<const SignatureInput> inputs, std::span<const Offer> offers, std::vector<SignatureOutput> outputs);
+  std::vector<SignatureOutput> Splice(std::span<const SignatureInput> inputs,
+                                      std::span<const Offer> offers,
+                                      std::vector<SignatureOutput> outputs);
 
  private:
   Output Add(Node node);

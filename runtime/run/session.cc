@@ -58,7 +58,8 @@ SignatureOutput ResolveOutput(const Graph& graph, const Signature& signature,
   if (const SignatureOutput* found = FindOutputNamed(graph, signature, name)) return *found;
   if (std::ranges::count(graph.nodes, SplitReference(name).first, &Node::name) == 0) {
     const auto earlier = StageOutputs(graph, signature);
-    Fail("there is no output or node {}; the signature gives {}{}", Quote(name), QuoteNames(signature.outputs),
+    Fail("there is no output or node {}; the signature gives {}{}", Quote(name),
+         QuoteNames(signature.outputs),
          earlier.empty() ? "" : ", and its earlier stages " + QuoteNames(earlier));
   }
   return {name, graph.FindOutput(name)};

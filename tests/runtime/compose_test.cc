@@ -59,21 +59,26 @@ TEST(Compose, AFailureListsBothSides) {
 }
 
 /// Gives `output`, the sum of float vectors of those names.
-Graph Sum(const std::vector<std::string>& inputs, const std::string& output, DType dtype = DType::kFloat32, const std::string& signature = "predict") {
+Graph Sum(const std::vector<std::string>& inputs, const std::string& output,
+          DType dtype = DType::kFloat32, const std::string& signature = "predict") {
   const Draft draft;
   Output sum = draft.Fed(inputs[0], dtype, {-1});
-  for (const std::string& name : std::span(inputs).subspan(1)) sum = draft.Add("AddV2", {sum, draft.Fed(name, dtype, {-1})});
+  for (const std::string& name : std::span(inputs).subspan(1))
+    sum = draft.Add("AddV2", {sum, draft.Fed(name, dtype, {-1})});
   draft.scope.AddSignature(signature, {{output, sum}});
   return draft.graph;
 }
 
 TEST(Compose, LetsAColumnPassThroughUnlessItIsANearMiss) {
   const Graph first = Sum({"debt", "fees"}, "ratio1");
-  const NamedValues row = {{"debt", Tensor::Of({1.F})}, {"fees", Tensor::Of({2.F})}, {"ratio2", Tensor::Of({10.F})}};
-  EXPECT_EQ(Session(Compose(first, Sum({"debt", "ratio2"}, "y"))).Run("", row).at("y"), Tensor::Of({11.F}));
+  const NamedValues row = {
+      {"debt", Tensor::Of({1.F})}, {"fees", Tensor::Of({2.F})}, {"ratio2", Tensor::Of({10.F})}};
+  EXPECT_EQ(Session(Compose(first, Sum({"debt", "ratio2"}, "y"))).Run("", row).at("y"),
+            Tensor::Of({11.F}));
   EXPECT_EQ(Compose(first, Sum({"ratio1", "ration1"}, "y")).FindSignature().inputs.size(), 3U);
   for (const char* slip : {"Ratio1", "raito1", "ration1", "rato1"})
-    EXPECT_TRUE(Fails([&] { Compose(first, Sum({"debt", slip}, "y")); }, "but an earlier stage gives 'ratio1'"));
+    EXPECT_TRUE(Fails([&] { Compose(first, Sum({"debt", slip}, "y")); },
+                      "but an earlier stage gives 'ratio1'"));
 }
 
 TEST(Compose, KeepsEveryStageInSightUnderEitherName) {
@@ -81,11 +86,13 @@ TEST(Compose, KeepsEveryStageInSightUnderEitherName) {
   const Graph second = Sum({"a", "z"}, "b");
   const Graph third = Sum({"a", "b"}, "b", DType::kFloat32, "serving_default");
   const NamedValues row = {{"x", Tensor::Of({1.F})}, {"z", Tensor::Of({10.F})}};
-  for (const Graph& whole : {Compose(Compose(first, second), third), Compose(first, Compose(second, third))}) {
+  for (const Graph& whole :
+       {Compose(Compose(first, second), third), Compose(first, Compose(second, third))}) {
     const Session session(LoadBytes(SaveBytes(whole)));
     for (const char* name : {"", "predict", "serving_default"}) {
       EXPECT_EQ(session.Run(name, row), (NamedValues{{"b", Tensor::Of({32.F})}}));
-      EXPECT_EQ(session.Run(name, row, {"a", "earlier/b"}), (NamedValues{{"a", Tensor::Of({11.F})}, {"earlier/b", Tensor::Of({21.F})}}));
+      EXPECT_EQ(session.Run(name, row, {"a", "earlier/b"}),
+                (NamedValues{{"a", Tensor::Of({11.F})}, {"earlier/b", Tensor::Of({21.F})}}));
     }
   }
 }
@@ -93,18 +100,22 @@ TEST(Compose, KeepsEveryStageInSightUnderEitherName) {
 TEST(Compose, FollowsEachVariantOfAModelWithOneCopyOfTheTables) {
   const Graph model = Import(SourcePath("tests/import/data/forests/lgb_binary.txt"));
   const Draft decision;
-  const Output is_high = decision.Add("Greater", {decision.Fed("prediction", DType::kFloat64, {-1}), 0.5});
+  const Output is_high =
+      decision.Add("Greater", {decision.Fed("prediction", DType::kFloat64, {-1}), 0.5});
   const Output id = decision.Add("Cast", {is_high}, {{"DstT", DType::kInt64}});
   decision.scope.AddSignature("serving_default", {{"id", id}});
-  const Graph whole = Compose(Compose(model, decision.graph), Lookup("id", "word", Ids(0, 1), Tensor::Of({"low", "high"})));
+  const Graph whole = Compose(Compose(model, decision.graph),
+                              Lookup("id", "word", Ids(0, 1), Tensor::Of({"low", "high"})));
   EXPECT_EQ(std::ranges::count(whole.nodes, "HashTableV2", &Node::op), 1);
   for (const Signature& variant : model.signatures) {
     NamedValues row;
-    for (const SignatureInput& input : variant.inputs) row[input.name] = Tensor(input.type.dtype, input.type.shape.With(0, 1));
+    for (const SignatureInput& input : variant.inputs)
+      row[input.name] = Tensor(input.type.dtype, input.type.shape.With(0, 1));
     const NamedValues own = Session(model).Run("predict", row);
     for (const char* name : {"predict", "serving_default"}) {
       const NamedValues got = Session(whole).Run(name, row, {"word", "margin", "contributions"});
-      EXPECT_EQ(got.at("word"), Tensor::Of({own.at("prediction").tensor.item<float>() > 0.5 ? "high" : "low"}));
+      EXPECT_EQ(got.at("word"),
+                Tensor::Of({own.at("prediction").tensor.item<float>() > 0.5 ? "high" : "low"}));
       EXPECT_EQ(got.at("margin"), own.at("margin"));
       EXPECT_EQ(got.at("contributions"), own.at("contributions"));
     }
@@ -112,10 +123,13 @@ TEST(Compose, FollowsEachVariantOfAModelWithOneCopyOfTheTables) {
 }
 
 TEST(SideBySide, GivesEachModelItsOwnPrecision) {
-  const Graph both = SideBySide({{"a", Sum({"my x"}, "y")}, {"b", Sum({"my_x", "z"}, "y", DType::kFloat64)}});
+  const Graph both =
+      SideBySide({{"a", Sum({"my x"}, "y")}, {"b", Sum({"my_x", "z"}, "y", DType::kFloat64)}});
   const NamedValues row = {{"my x", Tensor::Of({0.1})}, {"z", Tensor::Of({0.0})}};
-  EXPECT_EQ(Session(both).Run("", row), (NamedValues{{"a_y", Tensor::Of({0.1F})}, {"b_y", Tensor::Of({0.1})}}));
-  EXPECT_TRUE(Fails([&] { SideBySide({{"a", both}, {"a", both}}); }, "two of the models would give 'a_a_y'"));
+  EXPECT_EQ(Session(both).Run("", row),
+            (NamedValues{{"a_y", Tensor::Of({0.1F})}, {"b_y", Tensor::Of({0.1})}}));
+  EXPECT_TRUE(Fails([&] { SideBySide({{"a", both}, {"a", both}}); },
+                    "two of the models would give 'a_a_y'"));
 }
 
 }  // namespace

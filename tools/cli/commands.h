@@ -42,8 +42,7 @@ struct Flags {
 
   TrainOptions train;
   std::vector<std::string> validation;
-  std::vector<std::string> categorical;
-  std::vector<std::string> ignore;
+  ColumnRoles roles;
 
   std::vector<std::string> expected;
   double tolerance = 1e-5;

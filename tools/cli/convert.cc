@@ -1,17 +1,17 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "tools/import/stages.h"
 #include "runtime/fail.h"
 #include "runtime/file/files.h"
 #include "runtime/graph/graph_tools.h"
+#include "runtime/graph/signatures.h"
 #include "runtime/sample/take_sample.h"
 #include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/import/stages.h"
 #include "tools/rows/input_file.h"
 #include "tools/text/graph_text.h"
-#include "runtime/graph/signatures.h"
 
 namespace coppice::cli {
 namespace {
@@ -28,8 +28,12 @@ void KeepOutputs(Graph& graph, const std::vector<std::string>& names) {
   const bool any_has_all = !std::ranges::all_of(graph.signatures, lacks_one);
   std::vector<Signature> kept;
   for (const Signature& signature : graph.signatures) {
-    if ((any_has_all && lacks_one(signature)) || (IsOfStages(signature) && graph.signatures.size() > 1)) continue;
-    auto& outputs = kept.emplace_back(Signature{signature.name, signature.inputs, {}, signature.variant_of}).outputs;
+    if ((any_has_all && lacks_one(signature)) ||
+        (IsOfStages(signature) && graph.signatures.size() > 1))
+      continue;
+    auto& outputs =
+        kept.emplace_back(Signature{signature.name, signature.inputs, {}, signature.variant_of})
+            .outputs;
     for (const std::string& name : names) {
       if (std::ranges::count(outputs, name, &SignatureOutput::name) > 0) continue;
       const SignatureOutput* found = FindOutputNamed(graph, signature, name);
@@ -44,7 +48,9 @@ void KeepOutputs(Graph& graph, const std::vector<std::string>& names) {
 std::string TakeModelName(std::string& source) {
   const size_t equals = source.find('=');
   std::error_code ignored;
-  if (equals == 0 || equals == std::string::npos || source.find('/') < equals || std::filesystem::exists(source, ignored)) return "";
+  if (equals == 0 || equals == std::string::npos || source.find('/') < equals ||
+      std::filesystem::exists(source, ignored))
+    return "";
   std::string name = source.substr(0, equals);
   source.erase(0, equals + 1);
   return name;
@@ -58,7 +64,8 @@ Graph JoinSources(Flags flags) {
   std::ranges::transform(flags.graphs, names.begin(), TakeModelName);
   if (count == 1 && names[0].empty()) return OpenGraph(flags);
   const std::vector<std::string> signatures = std::exchange(flags.import.signatures, {});
-  if (signatures.size() > 1 && signatures.size() != count) throw UsageError("name one signature, or one for each source");
+  if (signatures.size() > 1 && signatures.size() != count)
+    throw UsageError("name one signature, or one for each source");
 
   std::optional<Graph> joined;
   std::vector<NamedGraph> beside;
@@ -73,7 +80,8 @@ Graph JoinSources(Flags flags) {
       next = SideBySide(std::exchange(beside, {}));
     }
     const auto note = [&](const std::string& text) { Say(flags.graphs[i] + ": " + text); };
-    joined = joined ? At(flags.graphs[i], [&] { return AddStage(*joined, next, note); }) : std::move(next);
+    joined = joined ? At(flags.graphs[i], [&] { return AddStage(*joined, next, note); })
+                    : std::move(next);
   }
   return *std::move(joined);
 }

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "coppice/error.h"
+#include "ops/trees/training/options.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/heap.h"
@@ -75,6 +76,23 @@ class CommandLine {
     command_->add_option_function<std::string>(name, set, help)
         ->type_name("CHARACTER")
         ->group("Reading rows");
+  }
+
+  /// An option of training whose text the library reads.
+  void TrainOption(const char* flag, const char* type, const char* help) {
+    const auto set = [this, flag](const std::vector<std::string>& texts) {
+      std::string name = flag + 2;
+      std::ranges::replace(name, '-', '_');
+      try {
+        for (const std::string& text : texts)
+          ApplyTrainOption(name, text, flags_.train, flags_.roles);
+      } catch (const Error& error) {
+        throw UsageError(error.what());
+      }
+    };
+    command_->add_option_function<std::vector<std::string>>(flag, set, help)
+        ->type_name(type)
+        ->allow_extra_args(false);
   }
 
   void GraphFlags(int most_graphs = 1) {
@@ -212,20 +230,13 @@ class CommandLine {
     Option("-o,--output", "FILE", flags_.output, "A .cpg file, or .json for the text form")
         ->required();
     Option("--label", "COLUMN", options.label, "The column to predict")->required();
-    const auto objective = [&options](const std::string& name) {
-      options.objective = name == "binary"       ? Objective::kBinary
-                          : name == "multiclass" ? Objective::kMulticlass
-                                                 : Objective::kRegression;
-    };
-    command_
-        ->add_option_function<std::string>("--objective", objective,
-                                           "By default it follows from the label")
-        ->type_name("")
-        ->check(CLI::IsMember({"binary", "multiclass", "regression"}));
+    TrainOption("--objective", "NAME",
+                "binary, multiclass, regression, poisson or quantile:Q; by default it follows from "
+                "the label");
     Option("--weight", "COLUMN", options.weight, "A column of weights");
-    Repeated("--ignore", "COLUMN", flags_.ignore,
+    Repeated("--ignore", "COLUMN", flags_.roles.ignore,
              "A column not to learn from, such as an id (may be repeated)");
-    Repeated("--categorical", "COLUMN", flags_.categorical,
+    Repeated("--categorical", "COLUMN", flags_.roles.categorical,
              "A column of numbers that are categories (may be repeated)");
     Option("--trees", "N", options.trees, "Boosting rounds")->capture_default_str();
     Option("--depth", "N", options.depth, "The most splits from a root to a leaf")
@@ -238,11 +249,18 @@ class CommandLine {
         ->capture_default_str();
     Option("--subsample", "SHARE", options.subsample, "The share of rows that each round draws")
         ->capture_default_str();
+    Option("--colsample", "SHARE", options.colsample, "The share of features that each tree draws")
+        ->capture_default_str();
+    TrainOption("--monotone", "COLUMN=+",
+                "The prediction never falls (+), or never rises (-), as this feature rises (may be "
+                "repeated)");
+    TrainOption("--class-weight", "balanced", "Gives each class the same weight in all");
     Repeated("--validation", "FILE", flags_.validation, "Rows to measure the model on");
     Option("--validation-split", "SHARE", options.validation_split,
            "Or the share of the input to hold out for that");
     Option("--early-stopping", "ROUNDS", options.early_stopping,
            "Stop after so many rounds without a better validation loss");
+    TrainOption("--metric", "loss|auc", "What early stopping goes by");
     Option("--seed", "N", options.seed, "Decides which rows are drawn and held out")
         ->capture_default_str();
     LimitFlag();

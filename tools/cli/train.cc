@@ -46,7 +46,8 @@ void NoteAmountsTakenAsLabels(const NamedValues& table, const Flags& flags) {
     const auto names_it = [&column = name](const std::string& flag) {
       return NameKey(column, Likeness::kLoose) == NameKey(flag, Likeness::kLoose);
     };
-    if (value.tensor.dtype() != DType::kString || std::ranges::any_of(flags.categorical, names_it))
+    if (value.tensor.dtype() != DType::kString ||
+        std::ranges::any_of(flags.roles.categorical, names_it))
       continue;
     const auto cells = value.tensor.values<std::string_view>();
     if (2 * std::ranges::count_if(cells, LeadsWithNumber) > std::ssize(cells))
@@ -57,24 +58,43 @@ void NoteAmountsTakenAsLabels(const NamedValues& table, const Flags& flags) {
   }
 }
 
-std::string Describe(const Metrics& metrics) {
-  return metrics.accuracy ? fmt::format("log loss {:.4f}, accuracy {:.2f}%", metrics.loss,
-                                        100 * *metrics.accuracy)
-                          : fmt::format("RMSE {:.5g}", metrics.loss);
+std::string Describe(const Metrics& metrics, Objective objective) {
+  if (metrics.accuracy) {
+    return fmt::format("log loss {:.4f}, accuracy {:.2f}%{}", metrics.loss, 100 * *metrics.accuracy,
+                       metrics.auc ? fmt::format(", AUC {:.4f}", *metrics.auc) : "");
+  }
+  const char* name = objective == Objective::kPoisson    ? "Poisson deviance"
+                     : objective == Objective::kQuantile ? "pinball loss"
+                                                         : "RMSE";
+  return fmt::format("{} {:.5g}", name, metrics.loss);
 }
 
-std::string Report(const TrainedModel& model, const NamedValues& table) {
+std::string DescribeTask(const TrainedModel& model, const TrainOptions& options) {
+  const std::vector<std::string> classes = ClassLabels(model.graph);
+  switch (model.objective) {
+    case Objective::kBinary:
+      return "binary: the probability of " + Quote(classes[1]);
+    case Objective::kMulticlass:
+      return "multiclass: " + Join(classes, ", ", Printable);
+    case Objective::kPoisson:
+      return "poisson";
+    case Objective::kQuantile:
+      return fmt::format("quantile {}", options.quantile);
+    default:
+      return "regression";
+  }
+}
+
+std::string Report(const TrainedModel& model, const NamedValues& table,
+                   const TrainOptions& options) {
   constexpr size_t kMostShown = 20;
   constexpr double kBarWidth = 30;
-  const std::vector<std::string> classes = ClassLabels(model.graph);
-  const std::string task = classes.empty() ? "regression"
-                           : model.objective == Objective::kBinary
-                               ? "binary: the probability of " + Quote(classes[1])
-                               : "multiclass: " + Join(classes, ", ", Printable);
-  std::vector<std::vector<std::string>> facts = {{"objective", task},
-                                                 {"rounds", std::to_string(model.result.rounds)},
-                                                 {"training", Describe(*model.result.training)}};
-  if (model.result.validation) facts.push_back({"validation", Describe(*model.result.validation)});
+  std::vector<std::vector<std::string>> facts = {
+      {"objective", DescribeTask(model, options)},
+      {"rounds", std::to_string(model.result.rounds)},
+      {"training", Describe(*model.result.training, model.objective)}};
+  if (model.result.validation)
+    facts.push_back({"validation", Describe(*model.result.validation, model.objective)});
   if (model.rows_without_label > 0)
     facts.push_back({"left out", fmt::format("{} rows with no label", model.rows_without_label)});
   std::vector<std::vector<std::string>> lines = {{"feature", "kind", "importance"}};
@@ -97,12 +117,11 @@ int Train(const Flags& flags) {
   TrainOptions options = flags.train;
   options.session = flags.session;
   options.session.pool = std::make_shared<ThreadPool>(flags.session.threads);
-  for (const std::string& name : flags.ignore) {
+  for (const std::string& name : flags.roles.ignore) {
     if (name == options.label || name == options.weight)
       throw UsageError("--ignore cannot name the label or the weight");
   }
-  const ColumnRoles roles = {flags.categorical, flags.ignore};
-  TrainingTables tables(options, roles);
+  TrainingTables tables(options, flags.roles);
   const NamedValues table = ReadTable(tables, flags.inputs, flags);
   NoteAmountsTakenAsLabels(table, flags);
   options.validation = ReadTable(tables, flags.validation, flags);
@@ -112,17 +131,19 @@ int Train(const Flags& flags) {
   std::optional<ProgressBar> bar(std::in_place);
   std::string training;
   options.progress = [&](const TrainProgress& progress) {
-    if (progress.training) training = ", training " + Describe(*progress.training);
+    if (progress.training)
+      training = ", training " + Describe(*progress.training, options.objective);
     const std::string status = fmt::format(
         "round {}{}", progress.rounds,
-        progress.validation ? ", validation " + Describe(*progress.validation) : training);
+        progress.validation ? ", validation " + Describe(*progress.validation, options.objective)
+                            : training);
     if (isatty(STDERR_FILENO) == 0 && progress.training) Say(status);
     bar->Show(static_cast<double>(progress.rounds) / options.trees, status);
   };
   const TrainedModel model = coppice::Train(table, options);
   bar.reset();
   WriteGraph(model.graph, flags.output);
-  if (flags.output != "-") Print(Report(model, table));
+  if (flags.output != "-") Print(Report(model, table, options));
   return 0;
 }
 

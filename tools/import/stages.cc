@@ -10,7 +10,9 @@ namespace coppice {
 namespace {
 
 /// The last variant is the closest to a file's columns.
-const Signature& ColumnSignature(const Graph& graph) { return *VariantsOf(graph, graph.FindSignature()).back(); }
+const Signature& ColumnSignature(const Graph& graph) {
+  return *VariantsOf(graph, graph.FindSignature()).back();
+}
 
 }  // namespace
 
@@ -31,7 +33,8 @@ Graph AddStage(const Graph& earlier, const Graph& next, const Note& note) {
   for (const SignatureInput& input : ColumnSignature(whole).inputs) {
     if (!known.contains(input.name)) added.push_back(input.name);
   }
-  if (!added.empty()) note("no earlier stage gives these, so they are inputs of the whole: " + ListNames(added));
+  if (!added.empty())
+    note("no earlier stage gives these, so they are inputs of the whole: " + ListNames(added));
   return whole;
 }
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "runtime/fail.h"
+#include "runtime/graph/signatures.h"
 #include "runtime/values/text.h"
 #include "tools/inspect/inspect.h"
 #include "tools/inspect/summary.h"
 #include "tools/rows/row_writer.h"
 #include "tools/text/graph_text.h"
 #include "tools/text/json_writer.h"
-#include "runtime/graph/signatures.h"
 
 namespace coppice {
 namespace {
@@ -53,11 +53,14 @@ std::string Overview(const Summary& summary) {
 }
 
 std::string DescribeSignature(const Summary::SignatureSummary& signature) {
-  if (signature.is_alias) return fmt::format("\nsignature {}, another name for {}\n", Printable(signature.name), Printable(signature.variant_of));
+  if (signature.is_alias)
+    return fmt::format("\nsignature {}, another name for {}\n", Printable(signature.name),
+                       Printable(signature.variant_of));
   if (signature.variant_of == kStagesSignature) return "";
   Lines lines;
   if (signature.name == kStagesSignature) {
-    for (const auto& output : signature.outputs) lines.push_back({Printable(output.name), ToString(output.type)});
+    for (const auto& output : signature.outputs)
+      lines.push_back({Printable(output.name), ToString(output.type)});
     return "\nearlier stages' outputs, which can be fetched too\n" + AlignColumns(lines, "  ");
   }
   for (const auto& input : signature.inputs)

@@ -5,10 +5,10 @@
 #include "coppice/compose.h"
 #include "coppice/fit.h"
 #include "runtime/fail.h"
+#include "runtime/graph/signatures.h"
 #include "runtime/passes/passes.h"
 #include "runtime/run/session_parts.h"
 #include "runtime/values/elements.h"
-#include "runtime/graph/signatures.h"
 
 namespace coppice {
 namespace {

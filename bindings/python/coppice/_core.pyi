@@ -71,7 +71,7 @@ def finish_pass(graph: Graph, states: list[bytes], /) -> Graph: ...
 def train(
     tables: Tables,
     validation: Tables,
-    options: dict[str, object],
+    options: list[tuple[str, str]],
     settings: dict[str, int],
     /,
 ) -> tuple[Graph, int, float, float | None, list[tuple[str, float]]]: ...

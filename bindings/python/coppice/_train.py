@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -6,15 +6,13 @@ from coppice import _core
 from coppice._data import Data, to_tables
 from coppice._graph import Graph
 
-_OBJECTIVES = [None, "binary", "multiclass", "regression"]
-
 
 @dataclass(frozen=True)
 class TrainedModel:
     graph: Graph
     rounds: int
     training_loss: float
-    """Log loss, or for regression the root mean squared error."""
+    """Log loss, the root mean squared error, the mean Poisson deviance or the pinball loss."""
     validation_loss: float | None
     importances: dict[str, float]
     """Each feature's share of the gain, the most important first."""
@@ -24,7 +22,7 @@ def train(
     data: Data | Sequence[Data],
     label: str,
     *,
-    objective: Literal["binary", "multiclass", "regression"] | None = None,
+    objective: str | None = None,
     weight: str = "",
     ignore: Sequence[str] = (),
     categorical: Sequence[str] = (),
@@ -38,15 +36,20 @@ def train(
     validation_split: float = 0,
     early_stopping: int = 0,
     seed: int = 0,
+    monotone: Mapping[str, Literal["+", "-"]] | None = None,
+    class_weight: Literal["balanced"] | None = None,
+    colsample: float = 1,
+    metric: Literal["loss", "auc"] = "loss",
     **settings: int,
 ) -> TrainedModel:
-    """Trains boosted trees as `coppice train` does. Columns of strings are categories."""
+    """Trains boosted trees as `coppice train` does. Columns of strings are categories.
+
+    `objective` is "binary", "multiclass", "regression", "poisson" or, say, "quantile:0.9".
+    """
     options: dict[str, object] = {
         "label": label,
         "weight": weight,
-        "ignore": list(ignore),
-        "categorical": list(categorical),
-        "objective": _OBJECTIVES.index(objective),
+        "objective": objective or "auto",
         "trees": trees,
         "depth": depth,
         "learning_rate": learning_rate,
@@ -56,9 +59,18 @@ def train(
         "validation_split": validation_split,
         "early_stopping": early_stopping,
         "seed": seed,
+        "class_weight": class_weight or "none",
+        "colsample": colsample,
+        "metric": metric,
     }
+    texts = [
+        *((name, str(value)) for name, value in options.items()),
+        *(("ignore", name) for name in ignore),
+        *(("categorical", name) for name in categorical),
+        *(("monotone", f"{name}={sign}") for name, sign in (monotone or {}).items()),
+    ]
     held_out = to_tables([] if validation is None else validation)
     graph, rounds, loss, validation_loss, importances = _core.train(
-        to_tables(data), held_out, options, settings
+        to_tables(data), held_out, texts, settings
     )
     return TrainedModel(Graph(graph), rounds, loss, validation_loss, dict(importances))

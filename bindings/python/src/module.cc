@@ -10,6 +10,7 @@
 #include "bindings/python/src/tables.h"
 #include "coppice/compose.h"
 #include "coppice/train.h"
+#include "ops/trees/training/options.h"
 #include "ops/trees/training/training_table.h"
 #include "runtime/fail.h"
 #include "runtime/graph/op_def.h"
@@ -150,23 +151,12 @@ void DefineFit(py::module_& module) {
 }
 
 void DefineTrain(py::module_& module) {
-  module.def("train", [](const Tables& tables, const Tables& validation, const py::dict& given,
+  using Texts = std::vector<std::pair<std::string, std::string>>;
+  module.def("train", [](const Tables& tables, const Tables& validation, const Texts& given,
                          const Settings& settings) {
-    TrainOptions options{.label = given["label"].cast<std::string>(),
-                         .weight = given["weight"].cast<std::string>(),
-                         .objective = static_cast<Objective>(given["objective"].cast<int>()),
-                         .trees = given["trees"].cast<int>(),
-                         .depth = given["depth"].cast<int>(),
-                         .learning_rate = given["learning_rate"].cast<double>(),
-                         .l2 = given["l2"].cast<double>(),
-                         .min_child_weight = given["min_child_weight"].cast<double>(),
-                         .subsample = given["subsample"].cast<double>(),
-                         .validation_split = given["validation_split"].cast<double>(),
-                         .early_stopping = given["early_stopping"].cast<int>(),
-                         .seed = given["seed"].cast<uint64_t>(),
-                         .session = OptionsFrom(settings)};
-    const ColumnRoles roles = {given["categorical"].cast<std::vector<std::string>>(),
-                               given["ignore"].cast<std::vector<std::string>>()};
+    TrainOptions options{.session = OptionsFrom(settings)};
+    ColumnRoles roles;
+    for (const auto& [name, text] : given) ApplyTrainOption(name, text, options, roles);
     const py::gil_scoped_release released;
     TrainedModel model = TrainOnTables(tables.parts, validation.parts, std::move(options), roles);
     std::vector<std::pair<std::string, double>> importances;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,13 +17,19 @@ enum class Objective : uint8_t {
   kBinary,
   kMulticlass,
   kRegression,
+  /// For counts and rates, whose predictions are never negative.
+  kPoisson,
+  /// The quantile that `TrainOptions::quantile` names.
+  kQuantile,
 };
 
 struct Metrics {
-  /// Log loss, or for regression the root mean squared error.
+  /// Log loss, the root mean squared error, the mean Poisson deviance or the pinball loss.
   double loss = 0;
   /// For a classifier, the share of rows whose likeliest class is right.
   std::optional<double> accuracy = {};
+  /// For validation rows, if `TrainOptions::stops_by_auc`.
+  std::optional<double> auc = {};
 };
 
 struct TrainProgress {
@@ -63,6 +70,16 @@ struct TrainOptions {
   RunOptions run = {};
   /// Called after each round.
   std::function<void(const TrainProgress&)> progress = nullptr;
+
+  /// Numeric features with which the prediction never falls (1) or never rises (-1).
+  std::map<std::string, int> monotone = {};
+  /// Weighs each row by the inverse of its class's share of the training rows.
+  bool balances_classes = false;
+  /// The share of the features that each tree draws.
+  double colsample = 1;
+  double quantile = 0.5;
+  /// For two classes, early stopping keeps the best AUC, not the best loss.
+  bool stops_by_auc = false;
 };
 
 struct Importance {

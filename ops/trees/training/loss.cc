@@ -1,10 +1,12 @@
 #include "ops/trees/training/loss.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
 
+#include "ops/trees/training/ranks.h"
 #include "runtime/fail.h"
 
 namespace coppice {
@@ -40,16 +42,18 @@ std::vector<std::string> NumberClasses(std::span<const T> labels, std::vector<fl
 
 }  // namespace
 
-Loss::Loss(const Tensor& labels, std::vector<float> weights, Objective objective)
-    : objective_(objective), weights_(std::move(weights)) {
+Loss::Loss(const Tensor& labels, std::vector<float> weights, const TrainOptions& options)
+    : objective_(options.objective),
+      quantile_(static_cast<float>(options.quantile)),
+      weights_(std::move(weights)) {
   const bool is_text = labels.dtype() == DType::kString;
-  if (objective == Objective::kAuto && !is_text) {
+  if (objective_ == Objective::kAuto && !is_text) {
     const bool is_flag = std::ranges::all_of(labels.values<double>(), [](double label) {
       return label == 0 || label == 1 || IsMissing(label);
     });
     objective_ = is_flag ? Objective::kBinary : Objective::kRegression;
   }
-  if (objective_ != Objective::kRegression) {
+  if (!PredictsNumbers(objective_)) {
     ReadClasses(labels);
     return;
   }
@@ -57,6 +61,8 @@ Loss::Loss(const Tensor& labels, std::vector<float> weights, Objective objective
   for (const double label : labels.values<double>()) {
     targets_.push_back(static_cast<float>(label));
     Require(!std::isinf(targets_.back()), "row {}: the label is {}", targets_.size(), label);
+    Require(objective_ != Objective::kPoisson || !(label < 0), "row {}: a count cannot be {}",
+            targets_.size(), label);
   }
 }
 
@@ -73,6 +79,47 @@ void Loss::ReadClasses(const Tensor& labels) {
   }
 }
 
+void Loss::BalanceClasses(const RowList& rows) {
+  Require(!classes_.empty(), "class weights need a label of classes");
+  std::vector<double> sums(classes_.size());
+  double total = 0;
+  for (const uint32_t row : rows) {
+    sums[static_cast<size_t>(targets_[row])] += weight(row);
+    total += weight(row);
+  }
+  weights_.resize(targets_.size(), 1);
+  for (size_t row = 0; row < targets_.size(); ++row) {
+    const double of_class = HasLabel(row) ? sums[static_cast<size_t>(targets_[row])] : 0;
+    if (of_class > 0)
+      weights_[row] *= static_cast<float>(total / static_cast<double>(sums.size()) / of_class);
+  }
+}
+
+double Loss::BestStep(std::span<const float> margins, std::span<const uint32_t> rows) const {
+  std::vector<Weighted> residuals;
+  residuals.reserve(rows.size());
+  for (const uint32_t row : rows) residuals.push_back({targets_[row] - margins[row], weight(row)});
+  return WeightedQuantile(residuals, quantile_);
+}
+
+double Loss::Auc(std::span<const float> margins, const RowList& rows) const {
+  std::array<std::vector<Weighted>, 2> scores;
+  for (const uint32_t row : rows) {
+    Require(!std::isnan(margins[row]), "the margins have overflowed");
+    scores[targets_[row] == 1 ? 1 : 0].push_back({margins[row], weight(row)});
+  }
+  return AreaUnderCurve(scores[0], scores[1]);
+}
+
+double Loss::LossOfNumber(double margin, double target) const {
+  if (objective_ == Objective::kPoisson)
+    return 2 *
+           (std::exp(margin) - target + (target > 0 ? target * (std::log(target) - margin) : 0));
+  if (objective_ == Objective::kQuantile)
+    return (target - margin) * (target > margin ? quantile_ : quantile_ - 1);
+  return std::pow(margin - target, 2);
+}
+
 std::vector<float> Loss::BaseMargins(const RowList& rows) const {
   // A class that only the held-out rows have must still get a finite margin.
   constexpr double kLeastWeight = 1e-6;
@@ -86,6 +133,12 @@ std::vector<float> Loss::BaseMargins(const RowList& rows) const {
   }
   Require(total > 0, "there are no rows to train on");
   if (objective_ == Objective::kRegression) return {static_cast<float>(sums[0] / total)};
+  if (objective_ == Objective::kQuantile)
+    return {static_cast<float>(BestStep(std::vector<float>(targets_.size()), rows))};
+  if (objective_ == Objective::kPoisson) {
+    Require(sums[0] > 0, "the objective poisson needs a count above 0");
+    return {static_cast<float>(std::log(sums[0] / total))};
+  }
   if (objective_ == Objective::kBinary) return {static_cast<float>(std::log(sums[1] / sums[0]))};
   std::vector<float> base(sums.size());
   std::ranges::transform(sums, base.begin(),
@@ -111,6 +164,14 @@ void Loss::Gradients(std::span<const float> margins, std::span<GradientPair<floa
       const float scale = weight(row);
       if (objective_ == Objective::kRegression) {
         gradients[row] = {scale * (margins[row] - targets_[row]), scale};
+      } else if (objective_ == Objective::kPoisson) {
+        // The hessian is overstated, as a full step from a low rate would overshoot by far.
+        constexpr float kCaution = 2;
+        const float rate = std::exp(margins[row]);
+        gradients[row] = {scale * (rate - targets_[row]), scale * kCaution * rate};
+      } else if (objective_ == Objective::kQuantile) {
+        gradients[row] = {scale * (margins[row] >= targets_[row] ? 1 - quantile_ : -quantile_),
+                          scale};
       } else if (objective_ == Objective::kBinary) {
         const float p = 1 / (1 + std::exp(-margins[row]));
         gradients[row] = {scale * (p - targets_[row]),
@@ -142,8 +203,8 @@ Metrics Loss::Measure(std::span<const float> margins, const RowList& rows,
     for (const uint32_t row : std::span(rows).subspan(block.begin, block.end - block.begin)) {
       double loss = 0;
       bool is_right = true;
-      if (objective_ == Objective::kRegression) {
-        loss = std::pow(double{margins[row]} - targets_[row], 2);
+      if (classes_.empty()) {
+        loss = LossOfNumber(margins[row], targets_[row]);
       } else if (objective_ == Objective::kBinary) {
         const float toward_label = margins[row] * (2 * targets_[row] - 1);
         loss = std::max(-toward_label, 0.F) + std::log(1 + std::exp(-std::abs(toward_label)));
@@ -163,6 +224,7 @@ Metrics Loss::Measure(std::span<const float> margins, const RowList& rows,
   for (const Sums& part : parts)
     all = {all.weight + part.weight, all.loss + part.loss, all.right + part.right};
   if (objective_ == Objective::kRegression) return {std::sqrt(all.loss / all.weight)};
+  if (classes_.empty()) return {all.loss / all.weight};
   return {all.loss / all.weight, all.right / all.weight};
 }
 

@@ -5,35 +5,13 @@
 #include <numeric>
 #include <random>
 
+#include "ops/trees/training/options.h"
 #include "ops/trees/training/tree_grower.h"
 #include "runtime/run/workspace.h"
 #include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {
-
-void CheckOptions(const TrainOptions& options) {
-  constexpr int kMostDepth = 30;
-  Require(options.trees >= 1, "trees must be at least 1");
-  Require(1 <= options.depth && options.depth <= kMostDepth, "depth must be from 1 to {}",
-          kMostDepth);
-  Require(0 < options.learning_rate && options.learning_rate <= 1,
-          "the learning rate must be above 0 and at most 1");
-  Require(options.l2 >= 0 && options.min_child_weight >= 0,
-          "l2 and min_child_weight cannot be negative");
-  Require(0 < options.subsample && options.subsample <= 1,
-          "subsample must be above 0 and at most 1");
-  Require(0 <= options.validation_split && options.validation_split < 1,
-          "the validation split must be from 0 to below 1");
-  Require(options.early_stopping >= 0, "early stopping cannot be negative");
-  Require(options.weight.empty() || options.weight != options.label,
-          "the label cannot also be the weight");
-  Require(options.validation.empty() || options.validation_split == 0,
-          "give validation rows or a validation split, not both");
-  Require(
-      options.early_stopping <= 0 || !options.validation.empty() || options.validation_split > 0,
-      "early stopping needs validation rows or a validation split");
-}
 
 /// A column of the table and then of the validation rows, as strings or as numbers of type `T`.
 template <typename T>
@@ -110,16 +88,32 @@ std::vector<Importance> Importances(const std::vector<Feature>& features,
   return importances;
 }
 
+/// 1 for each feature that a tree may use.
+std::vector<uint8_t> DrawFeatures(size_t count, double share, std::mt19937_64& random) {
+  std::vector<uint8_t> usable(count, 1);
+  if (share >= 1) return usable;
+  auto wanted = static_cast<size_t>(std::max(1.0, std::round(share * static_cast<double>(count))));
+  for (size_t f = 0; f < count; ++f) {
+    usable[f] = random() % (count - f) < wanted ? 1 : 0;
+    wanted -= usable[f];
+  }
+  return usable;
+}
+
+bool Beats(const Metrics& metrics, const Metrics& best) {
+  return metrics.auc ? metrics.auc > best.auc : metrics.loss < best.loss;
+}
+
 class Booster {
  public:
-  Booster(const NamedValues& features, const Loss& loss, int64_t table_rows,
-          const TrainOptions& options, const RunContext& context)
+  Booster(const NamedValues& features, Loss& loss, int64_t table_rows, const TrainOptions& options,
+          const RunContext& context)
       : table_(features, context),
         loss_(loss),
         options_(options),
         context_(context),
         random_(options.seed),
-        grower_(table_, options, context),
+        grower_(table_, loss, options, context),
         gains_(features.size()) {
     rows_ = features.begin()->second.tensor.size();
     for (uint32_t row = 0; row < rows_; ++row) {
@@ -129,6 +123,7 @@ class Booster {
     Draw(training_, options.validation_split, random_, validation_);
     const bool validates = !options.validation.empty() || options.validation_split > 0;
     Require(!validates || !validation_.empty(), "there are no validation rows with a label");
+    if (options.balances_classes) loss.BalanceClasses(training_);
     base_ = loss.BaseMargins(training_);
     for (const float base : base_) margins_.insert(margins_.end(), rows_, base);
     gradients_.resize(margins_.size());
@@ -147,11 +142,12 @@ class Booster {
       TrainProgress progress{round};
       if (!validation_.empty())
         progress.validation = loss_.Measure(margins_, validation_, context_);
+      if (options_.stops_by_auc) progress.validation->auc = loss_.Auc(margins_, validation_);
       if (options_.progress && round % kMeasuredEvery == 0)
         progress.training = loss_.Measure(margins_, training_, context_);
       if (options_.progress) options_.progress(progress);
       const bool is_kept = options_.early_stopping > 0
-                               ? round == 1 || progress.validation->loss < kept.validation->loss
+                               ? round == 1 || Beats(*progress.validation, *kept.validation)
                                : round == options_.trees;
       if (!is_kept) continue;
       kept = progress;
@@ -171,9 +167,10 @@ class Booster {
     const auto feature_count = static_cast<int32_t>(table_.features.size());
     ForestBuilder builder(feature_count, Tensor::Of(base_), /*has_cover=*/true);
     for (const Tree& tree : trees_) builder.AddTree(tree);
-    const Link link = loss_.classes().empty() ? Link::kIdentity
-                      : loss_.outputs() == 1  ? Link::kSigmoid
-                                              : Link::kSoftmax;
+    const Link link = loss_.objective() == Objective::kPoisson ? Link::kExp
+                      : loss_.classes().empty()                ? Link::kIdentity
+                      : loss_.outputs() == 1                   ? Link::kSigmoid
+                                                               : Link::kSoftmax;
     ModelGraph graph({.feature_count = feature_count,
                       .output_count = loss_.outputs(),
                       .features = table_.features,
@@ -194,6 +191,7 @@ class Booster {
     loss_.Gradients(margins_, gradients_, context_);
     for (int k = 0; k < loss_.outputs(); ++k) {
       trees_.push_back(grower_.Grow(std::span(gradients_).subspan(k * rows_, rows_), drawn, others,
+                                    DrawFeatures(gains_.size(), options_.colsample, random_),
                                     std::span(margins_).subspan(k * rows_, rows_), gains_));
       trees_.back().first_output = k;
     }
@@ -220,7 +218,7 @@ class Booster {
 
 TrainedModel Train(const NamedValues& table, const TrainOptions& options) {
   return At("training", [&] {
-    CheckOptions(options);
+    CheckTrainOptions(options);
     NamedValues features;
     for (const auto& [name, column] : table) {
       if (name != options.label && name != options.weight)
@@ -230,7 +228,11 @@ TrainedModel Train(const NamedValues& table, const TrainOptions& options) {
     const Tensor labels = JoinColumn<double>(options.label, table, options.validation);
     Require(labels.size() > 0, "there are no rows to train on");
     Require(std::in_range<int32_t>(labels.size()), "{} rows are too many", labels.size());
-    const Loss loss(labels, ReadWeights(table, options, labels.size()), options.objective);
+    Loss loss(labels, ReadWeights(table, options, labels.size()), options);
+    Require(!options.stops_by_auc || loss.objective() == Objective::kBinary,
+            "the metric auc needs a label of two classes");
+    Require(options.monotone.empty() || loss.outputs() == 1,
+            "a model of several classes cannot be monotone");
     const auto pool = options.session.pool != nullptr
                           ? options.session.pool
                           : std::make_shared<ThreadPool>(options.session.threads);

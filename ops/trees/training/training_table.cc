@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ops/trees/training/loss.h"
 #include "runtime/table/arrow/read_table.h"
 #include "runtime/table/batches.h"
 #include "runtime/table/name_index.h"
@@ -40,7 +41,7 @@ void TrainingTables::ChooseColumns(Feed& feed) {
   // The label and the weight get the names that the options use.
   InputColumn& label = find(options_.label);
   label.name = options_.label;
-  if (label.type.dtype != DType::kString || options_.objective == Objective::kRegression)
+  if (label.type.dtype != DType::kString || PredictsNumbers(options_.objective))
     label.type.dtype = DType::kFloat64;
   if (!options_.weight.empty())
     find(options_.weight) = {options_.weight, {DType::kFloat32, {Shape::kUnknown}}};

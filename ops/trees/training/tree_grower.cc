@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "runtime/fail.h"
+#include "runtime/table/name_index.h"
 
 namespace coppice {
 namespace {
@@ -34,15 +35,35 @@ void SumGroup(std::span<const uint32_t> rows, const BinnedTable::Word* words,
 constexpr std::array kSumGroup = {SumGroup<1>, SumGroup<2>, SumGroup<3>, SumGroup<4>,
                                   SumGroup<5>, SumGroup<6>, SumGroup<7>, SumGroup<8>};
 
+std::vector<int> DirectionsOf(const std::vector<Feature>& features, const TrainOptions& options) {
+  if (options.monotone.empty()) return {};
+  std::vector<std::string> names(features.size());
+  std::ranges::transform(features, names.begin(), &Feature::name);
+  NameIndex index(names);
+  std::vector<int> directions(features.size());
+  for (const auto& [name, direction] : options.monotone) {
+    const auto match = index.Find(name);
+    if (!match)
+      Fail("there is no feature {} to be monotone; there are {}", Quote(name), ListNames(names));
+    Require(!features[match->place].labels, "{} is categorical, so it cannot be monotone",
+            Quote(name));
+    Require(std::abs(direction) <= 1, "the direction of {} must be 1 or -1", Quote(name));
+    directions[match->place] = direction;
+  }
+  return directions;
+}
+
 }  // namespace
 
-TreeGrower::TreeGrower(const BinnedTable& table, const TrainOptions& options,
+TreeGrower::TreeGrower(const BinnedTable& table, const Loss& loss, const TrainOptions& options,
                        const RunContext& context)
     : table_(table),
+      loss_(loss),
       options_(options),
       context_(context),
       // A side with no rows has a hessian of rounding errors, which must not pass for weight.
-      penalty_{.l2 = options.l2, .min_child_hessian = std::max(options.min_child_weight, 1e-6)} {}
+      penalty_{.l2 = options.l2, .min_child_hessian = std::max(options.min_child_weight, 1e-6)},
+      directions_(DirectionsOf(table.features, options)) {}
 
 std::span<HistogramCell> TreeGrower::Histogram(int histograms, int feature) {
   return std::span(histograms_[histograms]).subspan(feature * kBins, kBins);
@@ -92,10 +113,11 @@ std::vector<uint8_t> TreeGrower::OrderCategories(std::span<const HistogramCell> 
 }
 
 TreeGrower::Candidate TreeGrower::Search(const OpenNode& node, int group) {
-  Candidate best{{.score = FitLeaf(node.sum, penalty_).gain + kLeastGain}};
+  Candidate best{{.score = FitWithin(node.sum, penalty_, node.range).gain + kLeastGain}};
   std::array<HistogramCell, kBins> ordered;
   for (int f = group * kGroupSize;
        f < std::min<int64_t>((group + 1) * kGroupSize, std::ssize(table_.features)); ++f) {
+    if (usable_[f] == 0) continue;
     const std::span<const HistogramCell> histogram = Histogram(node.histograms, f);
     std::span<const HistogramCell> sums = histogram.first(table_.bin_counts[f]);
     if (table_.features[f].labels) {
@@ -104,8 +126,12 @@ TreeGrower::Candidate TreeGrower::Search(const OpenNode& node, int group) {
                                  return histogram[bin];
                                }).out};
     }
-    if (ScanInequalities<double>(sums, histogram[kMissing], node.sum, penalty_, best.split))
-      best.feature = f;
+    const HistogramCell missing = histogram[kMissing];
+    const bool is_better =
+        directions_.empty()
+            ? ScanInequalities<double>(sums, missing, node.sum, penalty_, best.split)
+            : ScanWithin(sums, missing, node.sum, penalty_, node.range, directions_[f], best.split);
+    if (is_better) best.feature = f;
   }
   return best;
 }
@@ -119,7 +145,7 @@ TreeGrower::OpenNode TreeGrower::OpenRoot() {
   context_.ForEachBlock(table_.groups(), 1,
                         [&](Block block) { SumRows(root, static_cast<int>(block.index)); });
   for (const HistogramCell& cell : Histogram(root.histograms, 0)) root.sum = root.sum + cell;
-  root.position = AddLeaf(root.sum);
+  root.position = AddLeaf(root.sum, {});
   std::vector<Candidate> found(table_.groups());
   context_.ForEachBlock(table_.groups(), 1, [&](Block block) {
     found[block.index] = Search(root, static_cast<int>(block.index));
@@ -138,6 +164,11 @@ std::vector<TreeGrower::OpenNode> TreeGrower::OpenChildren(std::span<const OpenN
     const TreeNode& split = tree_.nodes[parent.position];
     OpenNode left{split.left, parent.begin, middles[i], parent.best.split.left, TakeHistograms()};
     OpenNode right{split.right, middles[i], parent.end, parent.best.split.right, parent.histograms};
+    if (!directions_.empty()) {
+      std::tie(left.range, right.range) = parent.range.Divide(
+          directions_[split.feature], FitWithin(left.sum, penalty_, parent.range).weight,
+          FitWithin(right.sum, penalty_, parent.range).weight);
+    }
     // The larger sibling takes over the parent's histograms.
     if (left.size() > right.size()) std::swap(left.histograms, right.histograms);
     children.insert(children.end(), {left, right});
@@ -164,19 +195,19 @@ void TreeGrower::SearchSiblings(std::span<OpenNode> level) {
     level[node].best = BestOf(std::span(found).subspan(node * groups, groups));
 }
 
-int32_t TreeGrower::AddLeaf(HistogramCell sum) {
+int32_t TreeGrower::AddLeaf(HistogramCell sum, const ValueRange& range) {
   const auto position = static_cast<int32_t>(tree_.nodes.size());
   tree_.nodes.push_back({.leaf_number = position, .cover = sum.hessian});
   tree_.values.push_back(
-      static_cast<float>(options_.learning_rate * FitLeaf(sum, penalty_).weight));
+      static_cast<float>(options_.learning_rate * FitWithin(sum, penalty_, range).weight));
   goes_left_.emplace_back();
   return position;
 }
 
 void TreeGrower::AddSplit(const OpenNode& node) {
   const Candidate& best = node.best;
-  const int32_t left = AddLeaf(best.split.left);
-  const int32_t right = AddLeaf(best.split.right);
+  const int32_t left = AddLeaf(best.split.left, node.range);
+  const int32_t right = AddLeaf(best.split.right, node.range);
   TreeNode& split = tree_.nodes[node.position];
   split.left = left;
   split.right = right;
@@ -234,9 +265,27 @@ int32_t TreeGrower::LeafOf(uint32_t row) const {
   return position;
 }
 
+void TreeGrower::RefitLeaves(std::span<const OpenNode> closed, std::span<const float> margins) {
+  context_.ForEachBlock(std::ssize(closed), 1, [&](Block block) {
+    const OpenNode& node = closed[block.index];
+    const auto refit = [&](int32_t leaf, size_t begin, size_t end) {
+      const double step = loss_.BestStep(margins, std::span(rows_).subspan(begin, end - begin));
+      tree_.values[leaf] = static_cast<float>(options_.learning_rate * step);
+    };
+    const TreeNode& split = tree_.nodes[node.position];
+    if (split.is_leaf()) return refit(node.position, node.begin, node.end);
+    const size_t middle = Divide(node);
+    refit(split.left, node.begin, middle);
+    refit(split.right, middle, node.end);
+  });
+  if (!directions_.empty()) MakeMonotone(tree_, directions_);
+}
+
 Tree TreeGrower::Grow(std::span<const GradientPair<float>> gradients, const RowList& drawn,
-                      const RowList& others, std::span<float> margins, std::span<double> gains) {
+                      const RowList& others, std::span<const uint8_t> usable,
+                      std::span<float> margins, std::span<double> gains) {
   gradients_ = gradients;
+  usable_ = usable;
   rows_ = drawn;
   spare_rows_.resize(rows_.size());
   goes_left_.clear();
@@ -249,7 +298,8 @@ Tree TreeGrower::Grow(std::span<const GradientPair<float>> gradients, const RowL
       const bool splits = node.best.feature >= 0;
       if (splits) {
         AddSplit(node);
-        gains[node.best.feature] += node.best.split.score - FitLeaf(node.sum, penalty_).gain;
+        gains[node.best.feature] +=
+            node.best.split.score - FitWithin(node.sum, penalty_, node.range).gain;
       }
       if (splits && depth < options_.depth) {
         parents.push_back(node);
@@ -261,6 +311,7 @@ Tree TreeGrower::Grow(std::span<const GradientPair<float>> gradients, const RowL
     level = OpenChildren(parents);
   }
 
+  if (loss_.objective() == Objective::kQuantile) RefitLeaves(closed, margins);
   context_.ForEachBlock(std::ssize(closed), 1,
                         [&](Block block) { AddToMargins(closed[block.index], margins); });
   const int64_t block_size = RunContext::BlockSize(options_.depth);

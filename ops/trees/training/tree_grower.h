@@ -8,6 +8,7 @@
 #include "ops/trees/growing/split.h"
 #include "ops/trees/training/binned_table.h"
 #include "ops/trees/training/loss.h"
+#include "ops/trees/training/monotone.h"
 
 namespace coppice {
 
@@ -16,12 +17,14 @@ namespace coppice {
 /// order of its rows, so the trees do not depend on the threads.
 class TreeGrower {
  public:
-  TreeGrower(const BinnedTable& table, const TrainOptions& options, const RunContext& context);
+  TreeGrower(const BinnedTable& table, const Loss& loss, const TrainOptions& options,
+             const RunContext& context);
 
-  /// Grows a tree on the rows `drawn`, and adds its values to their margins and to those of
-  /// `others`. Each split's gain is added to its feature's.
+  /// Grows a tree on the rows `drawn` and the features that are 1 in `usable`, and adds its values
+  /// to their margins and to those of `others`. Each split's gain is added to its feature's.
   Tree Grow(std::span<const GradientPair<float>> gradients, const RowList& drawn,
-            const RowList& others, std::span<float> margins, std::span<double> gains);
+            const RowList& others, std::span<const uint8_t> usable, std::span<float> margins,
+            std::span<double> gains);
 
  private:
   using BinSet = std::array<uint8_t, BinnedTable::kBins>;
@@ -41,6 +44,7 @@ class TreeGrower {
     HistogramCell sum = {};
     /// Its place in `histograms_`.
     int histograms = 0;
+    ValueRange range = {};
     Candidate best = {{}, -1};
   };
 
@@ -63,7 +67,9 @@ class TreeGrower {
   /// Fills in the histograms and best splits of a level, whose nodes are pairs of siblings.
   void SearchSiblings(std::span<OpenNode> level);
 
-  int32_t AddLeaf(HistogramCell sum);
+  int32_t AddLeaf(HistogramCell sum, const ValueRange& range);
+  /// Gives each leaf the step that the loss asks for its rows.
+  void RefitLeaves(std::span<const OpenNode> closed, std::span<const float> margins);
   void AddSplit(const OpenNode& node);
   /// Puts the rows that go left first, and returns where they end.
   size_t Divide(const OpenNode& node);
@@ -72,11 +78,15 @@ class TreeGrower {
   int32_t LeafOf(uint32_t row) const;
 
   const BinnedTable& table_;
+  const Loss& loss_;
   const TrainOptions& options_;
   const RunContext& context_;
   Regularization<double> penalty_;
+  /// For each feature, or empty if none is monotone.
+  std::vector<int> directions_;
 
   std::span<const GradientPair<float>> gradients_;
+  std::span<const uint8_t> usable_;
   Tree tree_;
   /// For each split, 1 for the bins that go left.
   std::vector<BinSet> goes_left_;

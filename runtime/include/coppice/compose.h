@@ -12,9 +12,9 @@ namespace coppice {
 /// of `first` can be fetched by name.
 ///
 /// An input of `second` takes the output of `first`, or of an earlier stage within it, that has its
-/// name, or else the input of `first` that has. Otherwise it becomes an input of the whole, unless it
-/// is a near miss of an output's name. Numbers are converted where their types differ, and so are
-/// the shapes [rows] and [rows, 1].
+/// name, or else the input of `first` that has. Otherwise it becomes an input of the whole, unless
+/// it is a near miss of an output's name. Numbers are converted where their types differ, and so
+/// are the shapes [rows] and [rows, 1].
 COPPICE_API Graph Compose(const Graph& first, const Graph& second,
                           const std::string& first_signature = {},
                           const std::string& second_signature = {},
@@ -26,7 +26,8 @@ struct NamedGraph {
 };
 
 /// Joins models into one graph that gives each the same columns. Their outputs are NAME_OUTPUT.
-COPPICE_API Graph SideBySide(const std::vector<NamedGraph>& models, const Registry& registry = AllOps());
+COPPICE_API Graph SideBySide(const std::vector<NamedGraph>& models,
+                             const Registry& registry = AllOps());
 
 /// The names of a classifier's classes, in the order of its outputs, if the graph has them.
 COPPICE_API std::vector<std::string> ClassLabels(const Graph& graph);
