@@ -3,6 +3,7 @@
 namespace coppice {
 
 void RegisterForestOps(Registry& registry);
+void RegisterReasons(Registry& registry);
 void RegisterEnsembleResource(Registry& registry);
 void RegisterEnsemblePredictions(Registry& registry);
 void RegisterQuantileStreams(Registry& registry);
@@ -18,6 +19,7 @@ void RegisterEnsembleUpdates(Registry& registry);
 void RegisterTreeOps(Registry& registry) {
   registry.BeginFamily("trees");
   RegisterForestOps(registry);
+  RegisterReasons(registry);
   RegisterEnsembleResource(registry);
   RegisterEnsemblePredictions(registry);
   RegisterQuantileStreams(registry);

@@ -88,7 +88,10 @@ Joined Follow(Splicer& splicer, const Graph& first, const Signature& front, cons
   }
   const auto own_end = outputs.begin() + std::ssize(back.outputs);
   joined.signature.outputs.assign(outputs.begin(), own_end);
-  joined.earlier.assign(own_end, outputs.end());
+  // Reasons were asked for, so they stay among the outputs.
+  for (const SignatureOutput& output : std::span(own_end, outputs.end()))
+    (output.name.starts_with(kReasonPrefix) ? joined.signature.outputs : joined.earlier)
+        .push_back(output);
   return joined;
 }
 

@@ -18,7 +18,10 @@ inline constexpr std::string_view kForestSignature = "forest";
 /// Goes before the name of a stage's output when a later stage has one of that name.
 inline constexpr std::string_view kHiddenPrefix = "earlier/";
 
-/// Whether it is that signature or a variant of it.
+/// Starts the names of the outputs that give a score's reasons.
+inline constexpr std::string_view kReasonPrefix = "reason_";
+
+/// Whether it is the signature of the stages, or a variant of it.
 bool IsOfStages(const Signature& signature);
 
 /// Whether it is only another name for the signature that it is a variant of.

@@ -107,15 +107,15 @@ void FailLoneValue(const std::string& inputs) {
   Fail("values with no name need a graph with one input, but this one takes {}", inputs);
 }
 
-Placement PlaceColumns(const Header& header, std::span<const InputColumn> inputs,
-                       std::span<const std::string> keep, const Note& note) {
+ColumnPlaces PlaceColumns(const Header& header, std::span<const InputColumn> inputs,
+                          std::span<const std::string> keep, const Note& note) {
   if (header.is_lone_value) {
     if (inputs.size() > 1) FailLoneValue(QuoteNames(inputs));
     Require(keep.empty(), "values with no name have no columns to keep");
     return {std::vector(inputs.size(), std::vector<size_t>{0}), {}};
   }
   Placer placer(header, inputs);
-  Placement placement;
+  ColumnPlaces placement;
   for (const std::string& name : keep) placement.kept.push_back(placer.PlaceKept(name));
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (placement.inputs.emplace_back(placer.PlaceInput(i, placement.kept)).empty())

@@ -9,7 +9,7 @@
 namespace coppice {
 
 /// Which of a source's columns go where.
-struct Placement {
+struct ColumnPlaces {
   /// For each input: the column of its name, or NAME_0 onwards, or for a graph's only matrix all of
   /// them by position. An optional input may have none.
   std::vector<std::vector<size_t>> inputs;
@@ -22,7 +22,7 @@ size_t NamedWidth(std::span<const std::string> names);
 
 [[noreturn]] void FailLoneValue(const std::string& inputs);
 
-Placement PlaceColumns(const Header& header, std::span<const InputColumn> inputs,
-                       std::span<const std::string> keep, const Note& note);
+ColumnPlaces PlaceColumns(const Header& header, std::span<const InputColumn> inputs,
+                          std::span<const std::string> keep, const Note& note);
 
 }  // namespace coppice

@@ -106,7 +106,7 @@ class TypedReader : public RowReader {
   TypedTable table_;
   std::vector<std::string> keep_;
   std::vector<InputColumn> inputs_;
-  Placement placement_;
+  ColumnPlaces placement_;
   int64_t rows_ = 0;
   bool started_ = false;
 };

@@ -86,13 +86,14 @@ std::vector<std::string> DefaultOutputs(const Signature& signature) {
   const auto gives = [&](std::string_view name) {
     return std::ranges::count(signature.outputs, name, &SignatureOutput::name) > 0;
   };
-  if (gives("prediction") && (gives("leaves") || gives("contributions"))) {
-    if (gives("label")) return {"label", "prediction"};
-    return {"prediction"};
+  const bool is_model = gives("prediction") && (gives("leaves") || gives("contributions"));
+  std::vector<std::string> names;
+  if (is_model && gives("label")) names.emplace_back("label");
+  for (const SignatureOutput& output : signature.outputs) {
+    if (!is_model || output.name == "prediction" || output.name.starts_with(kReasonPrefix))
+      names.push_back(output.name);
   }
-  std::vector<std::string> all(signature.outputs.size());
-  std::ranges::transform(signature.outputs, all.begin(), &SignatureOutput::name);
-  return all;
+  return names;
 }
 
 }  // namespace coppice

@@ -25,8 +25,8 @@ const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
 const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
                                const NamedValues& inputs);
 
-/// What is given unless outputs are named: a model's `label` and `prediction`, without what
-/// explains them, or else everything.
+/// What is given unless outputs are named: of a model `label`, `prediction` and any reasons that it
+/// was given, and of another graph everything.
 std::vector<std::string> DefaultOutputs(const Signature& signature);
 
 }  // namespace coppice

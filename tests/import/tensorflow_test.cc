@@ -57,6 +57,16 @@ TEST(SavedModel, TakesTheGraphThatIsForServing) {
   EXPECT_TRUE(IsRefused(training + Tagged(R"("eval")", kSquared), "['train'] ['eval']"));
 }
 
+TEST(SavedModel, TakesTheGraphWhoseTagsAreNamed) {
+  const TemporaryFolder folder;
+  folder.Write("saved_model.pbtxt",
+               Tagged(R"("serve")", kSquared) + Tagged(R"("serve", "gpu")", kNegated));
+  const Session session(Import(folder.path(), {.tags = {"gpu", "serve"}}));
+  EXPECT_EQ(session.Run("", {{"x", Tensor::Scalar(3.F)}}).at("y"), Tensor::Scalar(-3.F));
+  EXPECT_TRUE(
+      Fails([&] { Import(folder.path(), {.tags = {"gpu"}}); }, "no graph has the tags ['gpu']"));
+}
+
 TEST(SavedModel, GoesByTheGraphWhereTheSignatureIsWrong) {
   const std::string length = R"(node { name: "y" op: "StringLength" input: "x" })";
   EXPECT_EQ(AnswerOf(MetaGraphOf(kStringInput, length), Tensor::Of({"four"})), Tensor::Of({4}));

@@ -24,7 +24,7 @@ Tensor Word(const std::string& word) { return Tensor::Of(std::vector{word}); }
 std::string Explain(const Graph& graph, const std::string& name, const NamedValues& row) {
   const Session session(graph);
   const Signature& signature = session.graph().FindSignature(name);
-  const Lineage lineage(session, signature);
+  const Lineage lineage(session, signature, Lineage::Columns::kWithStages);
   const Explanation explanation(session, signature, lineage);
   std::string text = explanation.Report(session.Run(name, row, explanation.fetches()), true);
   text.erase(std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; }).begin(),
@@ -130,7 +130,7 @@ TEST(Explanation, NeedsAForest) {
 
 std::string Rates(const Graph& graph, const NamedValues& rows) {
   const Session session(graph);
-  const Lineage lineage(session, session.graph().FindSignature());
+  const Lineage lineage(session, session.graph().FindSignature(), Lineage::Columns::kInputs);
   ColumnRates rates(session, lineage);
   const NamedValues fetched = session.Run("", rows, rates.fetches());
   std::vector<Value> values(rates.fetches().size());

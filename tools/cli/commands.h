@@ -27,6 +27,8 @@ struct Flags {
   std::string format;
   bool verbatim = false;
   std::string rejects;
+  int reasons = 0;
+  bool reasons_down = false;
   std::string profile;
 
   std::vector<std::string> metadata;
@@ -75,6 +77,11 @@ void ApplyLimits(Flags& flags);
 
 /// Imports the graph that a command works on.
 Graph OpenGraph(const Flags& flags, size_t which = 0);
+
+/// Adds the outputs that --reasons asks for, if it does.
+Graph AddReasons(Graph graph, const Flags& flags);
+/// The outputs of --fetch, if there are any, and then those.
+std::vector<std::string> FetchesWithReasons(const Flags& flags);
 
 /// Reports a path that cannot be written before a long job, and not after it.
 void CheckWritable(const std::string& path);

@@ -10,6 +10,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/import/stages.h"
+#include "tools/inspect/reasons.h"
 #include "tools/rows/input_file.h"
 #include "tools/text/graph_text.h"
 
@@ -98,6 +99,20 @@ Graph OpenGraph(const Flags& flags, size_t which) {
   return Import(flags.graphs[which], options);
 }
 
+Graph AddReasons(Graph graph, const Flags& flags) {
+  if (flags.reasons == 0) return graph;
+  return WithReasons(Session(std::move(graph), flags.session),
+                     {flags.reasons, flags.reasons_down, flags.signature});
+}
+
+std::vector<std::string> FetchesWithReasons(const Flags& flags) {
+  std::vector<std::string> names = flags.fetch;
+  for (const std::string& name : ReasonOutputs(flags.fetch.empty() ? 0 : flags.reasons)) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return names;
+}
+
 void CheckWritable(const std::string& path) {
   if (path != "-" && !std::filesystem::is_other(path)) const AtomicFile never_committed(path);
 }
@@ -110,8 +125,8 @@ void WriteGraph(const Graph& graph, const std::string& path) {
 }
 
 int Convert(const Flags& flags) {
-  Graph graph = JoinSources(flags);
-  if (!flags.fetch.empty()) KeepOutputs(graph, flags.fetch);
+  Graph graph = AddReasons(JoinSources(flags), flags);
+  if (!flags.fetch.empty()) KeepOutputs(graph, FetchesWithReasons(flags));
   for (const std::string& entry : flags.metadata) {
     const size_t equals = entry.find('=');
     if (equals == 0 || equals == std::string::npos)

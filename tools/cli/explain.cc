@@ -1,4 +1,5 @@
 #include "runtime/fail.h"
+#include "runtime/table/batches.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/scoring.h"
@@ -8,8 +9,8 @@
 namespace coppice::cli {
 namespace {
 
-std::string ExplainFile(const Flags& flags, const Session& session, const Signature& signature,
-                        const Lineage& lineage) {
+std::string ExplainFile(const Flags& flags, const Session& session, const Signature& signature) {
+  const Lineage lineage(session, signature, Lineage::Columns::kInputs);
   ColumnRates rates(session, lineage);
   Scoring scoring(session, signature.name, rates.fetches(), false, flags.inputs[0], flags.read);
   std::vector<std::span<const Value>> outputs(scoring.lanes());
@@ -20,11 +21,11 @@ std::string ExplainFile(const Flags& flags, const Session& session, const Signat
                    rates.Add(outputs[lane]);
                    bar.ShowRows(scoring.progress(), "", rates.rows());
                  });
-  return rates.Report();
+  return flags.json ? rates.Json() : rates.Report();
 }
 
-std::string ExplainRow(const Flags& flags, const Session& session, const Signature& signature,
-                       const Lineage& lineage) {
+std::string ExplainRow(const Flags& flags, const Session& session, const Signature& signature) {
+  const Lineage lineage(session, signature, Lineage::Columns::kWithStages);
   const Explanation explanation(session, signature, lineage);
   InputFile file(flags.inputs[0], flags.read);
   file.Start(session, signature, EntryOf(session, signature, explanation.fetches())->inputs);
@@ -34,11 +35,12 @@ std::string ExplainRow(const Flags& flags, const Session& session, const Signatu
     const int64_t rows = batch.values.empty() ? 0 : batch.values.begin()->second.Type().shape[0];
     const int64_t row = flags.row - 1 - std::exchange(rows_before, rows_before + rows);
     if (row >= rows) continue;
-    for (auto& [name, value] : batch.values) value = OneRow(value, row);
-    return fmt::format(
-        "row {}\n{}", flags.row,
-        explanation.Report(session.Run(signature.name, batch.values, explanation.fetches()),
-                           flags.paths));
+    for (auto& [name, value] : batch.values) value = SelectRows(value, {&row, 1});
+    const NamedValues fetched = session.Run(signature.name, batch.values, explanation.fetches());
+    if (!flags.json)
+      return fmt::format("row {}\n{}", flags.row, explanation.Report(fetched, flags.paths));
+    return fmt::format("{{\n  \"row\": {},\n  {}\n}}\n", flags.row,
+                       explanation.JsonMembers(fetched, flags.paths));
   }
   Fail("{} has {} rows, so there is no row {}", file.name(), rows_before, flags.row);
 }
@@ -53,8 +55,7 @@ int Explain(const Flags& flags) {
   const Signature& signature =
       InputFile(flags.inputs[0], flags.read)
           .ChooseSignature(session.graph(), session.graph().FindSignature(flags.signature));
-  const Lineage lineage(session, signature);
-  Print((flags.row > 0 ? ExplainRow : ExplainFile)(flags, session, signature, lineage));
+  Print((flags.row > 0 ? ExplainRow : ExplainFile)(flags, session, signature));
   return 0;
 }
 

@@ -124,6 +124,14 @@ class CommandLine {
              "Compute only this output, or any node's as NAME or NAME:K (may be repeated)");
   }
 
+  void ReasonsFlags() {
+    CLI::Option* count = Option("--reasons", "N", flags_.reasons,
+                                "Also give the N features that pushed each row's score up most")
+                             ->check(CLI::PositiveNumber.description(""));
+    command_->add_flag("--reasons-down", flags_.reasons_down, "Give those that pushed it down")
+        ->needs(count);
+  }
+
   void ThreadsFlag() {
     Option("--threads", "N", flags_.session.threads,
            "The most threads to use; by default one for each CPU")
@@ -158,15 +166,21 @@ class CommandLine {
   }
 
   void DeclareConvert() {
-    Command("convert", "Turn a model into one self-contained graph file, or join several",
+    Command("convert",
+            "Turn a model into one self-contained graph file, or join several: in turn, or side by "
+            "side as NAME=SOURCE",
             "convert saved_model/ -o model.cpg", Convert);
     GraphFlags(-1);
     Option("-o,--output", "FILE", flags_.output, "A .cpg file, or .json for the text form")
         ->required();
+    Repeated("--tags", "TAG", flags_.import.tags,
+             "The tags of the graph to use, if a SavedModel has several (may be repeated)")
+        ->delimiter(',');
     Repeated("--signature", "NAME", flags_.import.signatures,
              "Keep only this signature (may be repeated)");
     Repeated("--fetch", "TENSOR", flags_.fetch,
              "An output to keep, which a GraphDef needs (may be repeated)");
+    ReasonsFlags();
     Repeated("--meta", "KEY=VALUE", flags_.metadata, "Metadata to store (may be repeated)");
     Option("--sample", "FILE", flags_.sample,
            "Store this file's first 16 rows and their answers in the graph, for verify");
@@ -199,6 +213,7 @@ class CommandLine {
         ->check(CLI::IsMember({"table", "csv", "tsv", "jsonl", "json", "tensors", "npz"}));
     Repeated("--keep", "COLUMN", flags_.read.keep,
              "Copy a column, such as an id, to the output (may be repeated)");
+    ReasonsFlags();
     Option("--rejects", "FILE", flags_.rejects,
            "Write bad rows here with their reasons, and go on");
     command_->add_flag("--whole", flags_.read.whole,
@@ -293,6 +308,7 @@ class CommandLine {
     Option("--row", "N", flags_.row, "The row to explain, from 1, not counting the header")
         ->check(CLI::PositiveNumber.description(""));
     command_->add_flag("--paths", flags_.paths, "Also show the row's path through each tree");
+    command_->add_flag("--json", flags_.json, "Print JSON");
     Repeated("--keep", "COLUMN", flags_.read.keep,
              "A column that is no feature, for a model that takes columns by position");
   }

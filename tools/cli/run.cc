@@ -110,8 +110,9 @@ int Run(const Flags& flags) {
       trace.Record(timing);
     };
 
-  const Session session(OpenGraph(flags), flags.session);
-  Scoring scoring(session, flags.signature, flags.fetch, writer.has_value(), flags.inputs[0], read);
+  const Session session(AddReasons(OpenGraph(flags), flags), flags.session);
+  Scoring scoring(session, flags.signature, FetchesWithReasons(flags), writer.has_value(),
+                  flags.inputs[0], read);
   scoring.RequireIndependentRows();
   const Entry& entry = scoring.entry();
   std::vector<std::string> kept_names = read.keep;

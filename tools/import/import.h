@@ -15,6 +15,8 @@ struct ImportOptions {
   std::vector<std::string> signatures = {};
   /// The tensors that become a GraphDef's outputs.
   std::vector<std::string> fetch = {};
+  /// Which of a SavedModel's graphs to use; none means the one for serving.
+  std::vector<std::string> tags = {};
   /// For XGBoost and LightGBM, how many boosting rounds to use.
   std::optional<int> trees = {};
   /// For XGBoost, the value that stood for a missing one in training.

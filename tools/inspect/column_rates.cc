@@ -6,7 +6,9 @@
 #include "runtime/fail.h"
 #include "runtime/run/session_parts.h"
 #include "runtime/values/elements.h"
+#include "runtime/values/text.h"
 #include "tools/rows/row_writer.h"
+#include "tools/text/json_writer.h"
 
 namespace coppice {
 namespace {
@@ -95,14 +97,32 @@ void ColumnRates::Add(std::span<const Value> fetched) {
   }
 }
 
+std::string ColumnRates::NameOf(const Counts& counts, size_t place) {
+  return counts.present.size() == 1 ? counts.name : fmt::format("{}_{}", counts.name, place);
+}
+
+std::string ColumnRates::Json() const {
+  std::vector<std::string> columns;
+  for (const Counts& counts : columns_) {
+    for (size_t place = 0; place < counts.present.size(); ++place) {
+      const bool has_vocabulary = counts.lookup && place == 0;
+      columns.push_back(fmt::format(
+          R"({{"name": {}, "missing": {}, "unknown": {}, "unknown_example": {}}})",
+          JsonString(NameOf(counts, place)), std::max<int64_t>(0, rows_ - counts.present[place]),
+          has_vocabulary ? std::to_string(counts.unknown) : "null",
+          has_vocabulary && counts.unknown > 0 ? JsonString(counts.example) : "null"));
+    }
+  }
+  return fmt::format("{{\n  \"rows\": {},\n  \"columns\": [\n    {}]\n}}\n", rows_,
+                     Join(columns, ",\n    ", std::identity()));
+}
+
 std::string ColumnRates::Report() const {
   std::vector<std::vector<std::string>> lines = {{"column", "missing", "out of vocabulary"}};
   for (const Counts& counts : columns_) {
     for (size_t place = 0; place < counts.present.size(); ++place) {
-      lines.push_back(
-          {Printable(counts.present.size() == 1 ? counts.name
-                                                : fmt::format("{}_{}", counts.name, place)),
-           Share(std::max<int64_t>(0, rows_ - counts.present[place]), rows_)});
+      lines.push_back({Printable(NameOf(counts, place)),
+                       Share(std::max<int64_t>(0, rows_ - counts.present[place]), rows_)});
       if (!counts.lookup || place > 0) continue;
       lines.back().push_back(
           Share(counts.unknown, counts.looked_up) +

@@ -19,6 +19,7 @@ class ColumnRates {
 
   int64_t rows() const { return rows_; }
   std::string Report() const;
+  std::string Json() const;
 
  private:
   struct Counts {
@@ -33,6 +34,7 @@ class ColumnRates {
     std::string example = {};
   };
 
+  static std::string NameOf(const Counts& counts, size_t place);
   static void CountUnknown(std::span<const Value> lookup, Counts& counts);
 
   std::vector<std::string> fetches_;

@@ -7,9 +7,13 @@
 #include "coppice/compose.h"
 #include "ops/trees/forest/walk.h"
 #include "runtime/fail.h"
+#include "runtime/graph/offers.h"
+#include "runtime/graph/signatures.h"
 #include "runtime/values/elements.h"
+#include "runtime/values/text.h"
 #include "tools/inspect/summary.h"
 #include "tools/rows/row_writer.h"
+#include "tools/text/json_writer.h"
 
 namespace coppice {
 namespace {
@@ -52,6 +56,29 @@ std::string AsGiven(const Tensor& values) {
   return text.empty() || (text == "NaN" && IsFloat(values.dtype())) ? "missing" : Printable(text);
 }
 
+/// A number that the graph computed, without the digits that no reader wants.
+std::string Rounded(const Tensor& values) {
+  if (values.size() != 1 || !IsFloat(values.dtype()) || !std::isfinite(NumberAt(values, 0)))
+    return AsGiven(values);
+  const double number = NumberAt(values, 0);
+  return std::abs(number) >= 1000 && std::abs(number) < 1e15 ? fmt::format("{:.0f}", number)
+                                                             : fmt::format("{:.4g}", number);
+}
+
+/// One value, with null for NaN, or a list of several.
+std::string JsonValues(const Tensor& values) {
+  std::string text;
+  for (int64_t i = 0; i < values.size(); ++i) {
+    if (i > 0) text += ", ";
+    if (IsFloat(values.dtype()) && std::isnan(NumberAt(values, i))) {
+      text += "null";
+    } else {
+      AppendJsonElement(text, values, i);
+    }
+  }
+  return values.size() == 1 ? text : "[" + text + "]";
+}
+
 std::string Bar(double share) {
   constexpr size_t kHalfWidth = 20;
   const std::string bar(std::isfinite(share) ? std::lround(std::abs(share) * kHalfWidth) : 0, '#');
@@ -71,9 +98,11 @@ Explanation::Explanation(const Session& session, const Signature& signature, con
     if (feature.bucketed) wanted.insert(lineage.Reference(feature.bucketed->tensor));
     for (const Place& source : feature.sources) wanted.insert(lineage.Reference(source.tensor));
   }
-  for (const SignatureOutput& output : signature.outputs) {
-    if (output.name.starts_with("prediction") || output.name == "probabilities" ||
-        output.name == "scores")
+  for (const SignatureOutput& output : FetchableOutputs(session.graph(), signature)) {
+    const bool is_score = output.name == "prediction" || output.name == "predictions" ||
+                          output.name == "probabilities" || output.name == "scores";
+    if (is_score && score_.empty() &&
+        FindOutputNamed(session.graph(), signature, output.name) != nullptr)
       wanted.insert(score_ = output.name);
   }
   fetches_.assign(wanted.begin(), wanted.end());
@@ -113,7 +142,9 @@ std::string Explanation::ValueOf(const NamedValues& fetched, const std::vector<d
                                  size_t feature) const {
   const std::vector<Place>& sources = found_.features[feature].sources;
   if (!sources.empty())
-    return Join(sources, ", ", [&](const Place& each) { return AsGiven(ValuesAt(fetched, each)); });
+    return Join(sources, ", ", [&](const Place& each) {
+      return (lineage_.IsComputed(each.tensor) ? Rounded : AsGiven)(ValuesAt(fetched, each));
+    });
   // A float32 is shown as that, without the digits that widening adds.
   const auto single = static_cast<float>(row[feature]);
   return AsGiven(single == row[feature] ? Tensor::Scalar(single) : Tensor::Scalar(row[feature]));
@@ -146,57 +177,64 @@ std::vector<std::string> Explanation::Step(const NamedValues& fetched,
   return {Printable(found_.DescribeSplit(split)), value, answer};
 }
 
-std::string Explanation::Paths(const NamedValues& fetched, const std::vector<double>& row,
-                               int output) const {
+std::vector<Explanation::Path> Explanation::Paths(const NamedValues& fetched,
+                                                  const Account& account) const {
   const Forest& forest = found_.forest;
-  std::string text;
+  std::vector<Path> paths;
   for (size_t t = 0; t < forest.trees.size(); ++t) {
     const Tree& tree = forest.trees[t];
-    const std::optional<int> place = PlaceOf(forest, tree, output);
+    const std::optional<int> place = PlaceOf(forest, tree, account.output);
     if (!place) continue;
-    std::vector<std::vector<std::string>> lines;
-    const int32_t leaf = Walk(tree, row, [&](int32_t split, int32_t child) {
-      lines.push_back(Step(fetched, row, tree.nodes[split], child == tree.nodes[split].left));
+    Path& path = paths.emplace_back(Path{t});
+    const int32_t leaf = Walk(tree, account.row, [&](int32_t split, int32_t child) {
+      path.steps.push_back(
+          Step(fetched, account.row, tree.nodes[split], child == tree.nodes[split].left));
     });
-    text += fmt::format("\ntree {}, leaf {}: {:+.4g}\n{}", t, tree.nodes[leaf].leaf_number,
-                        tree.values[leaf * forest.leaf_width + *place], AlignColumns(lines, "  "));
+    path.leaf = tree.nodes[leaf].leaf_number;
+    path.value = tree.values[leaf * forest.leaf_width + *place];
   }
-  return text;
+  return paths;
 }
 
-std::string Explanation::Report(const NamedValues& fetched, bool with_paths) const {
-  constexpr size_t kMostShown = 12;
-  std::vector<double> row;
+Explanation::Account Explanation::AccountFor(const NamedValues& fetched) const {
+  Account account;
   for (const ForestFeature& feature : found_.features) {
     const Tensor value = ValuesAt(fetched, feature.place);
     Require(value.size() == 1, "the feature {} has no value", feature.name);
-    row.push_back(NumberAt(value, 0));
+    account.row.push_back(NumberAt(value, 0));
   }
   const std::vector<double> margins =
       NumbersOf(fetched.at(lineage_.Reference({found_.node, 0})).tensor);
   Require(margins.size() == found_.forest.base.size(),
           "the forest does not give one margin for each row");
-  const int output = static_cast<int>(std::ranges::max_element(margins) - margins.begin());
-  const std::vector<double> contributions = Contributions(fetched, row, output);
+  account.output = static_cast<int>(std::ranges::max_element(margins) - margins.begin());
+  account.margin = margins[account.output];
+  const size_t named = margins.size() == 1 ? 1 : account.output;
+  account.toward = named < classes_.size() ? classes_[named]
+                   : margins.size() > 1    ? fmt::format("class {}", account.output)
+                                           : "";
 
-  // The one-hot features of a column count as one. Derived features have no contributions.
-  struct Effect {
-    size_t feature = 0;
-    double sum = 0;
-  };
-  std::map<std::string, Effect> by_name;
-  for (size_t f = 0; f + 1 < contributions.size(); ++f)
-    by_name.try_emplace(found_.features[f].name, Effect{f}).first->second.sum += contributions[f];
-  std::vector<Effect> effects;
-  effects.reserve(by_name.size());
-  for (const auto& [name, effect] : by_name)
-    effects.push_back({effect.feature, std::isnan(effect.sum) ? 0 : effect.sum});
-  std::ranges::sort(effects, {}, [](const Effect& effect) {
+  // Derived features have no contributions.
+  const std::vector<double> contributions = Contributions(fetched, account.row, account.output);
+  account.start = contributions.back();
+  const FeatureGroups groups =
+      GroupFeatures(std::span(found_.features).first(contributions.size() - 1));
+  for (const size_t feature : groups.first_features) account.effects.push_back({feature});
+  for (size_t f = 0; f < groups.of_feature.size(); ++f)
+    account.effects[groups.of_feature[f]].sum += contributions[f];
+  for (Effect& effect : account.effects) effect.sum = std::isnan(effect.sum) ? 0 : effect.sum;
+  std::ranges::sort(account.effects, {}, [](const Effect& effect) {
     return std::pair(-std::abs(effect.sum), effect.feature);
   });
+  return account;
+}
 
+std::string Explanation::Report(const NamedValues& fetched, bool with_paths) const {
+  constexpr size_t kMostShown = 12;
+  const Account account = AccountFor(fetched);
+  const std::vector<Effect>& effects = account.effects;
   std::vector<std::vector<std::string>> lines = {
-      {"start", "", fmt::format("{:+.4f}", contributions.back())}};
+      {"start", "", fmt::format("{:+.4f}", account.start)}};
   double rest = 0;
   for (const Effect& effect : effects) {
     if (lines.size() > kMostShown) {
@@ -204,45 +242,58 @@ std::string Explanation::Report(const NamedValues& fetched, bool with_paths) con
       continue;
     }
     lines.push_back({Printable(found_.features[effect.feature].name),
-                     ValueOf(fetched, row, effect.feature), fmt::format("{:+.4f}", effect.sum),
+                     ValueOf(fetched, account.row, effect.feature),
+                     fmt::format("{:+.4f}", effect.sum),
                      Bar(effect.sum / std::abs(effects[0].sum))});
   }
   if (effects.size() > kMostShown)
     lines.push_back(
         {fmt::format("{} others", effects.size() - kMostShown), "", fmt::format("{:+.4f}", rest)});
-  lines.push_back({"margin", "", fmt::format("{:+.4f}", margins[output])});
+  lines.push_back({"margin", "", fmt::format("{:+.4f}", account.margin)});
 
-  const size_t named = margins.size() == 1 ? 1 : output;
-  const std::string toward = named < classes_.size() ? " toward " + Printable(classes_[named])
-                             : margins.size() > 1    ? fmt::format(" toward class {}", output)
-                                                     : "";
-  return fmt::format(
-      "{}what moved the margin{}:\n{}{}",
+  std::string text = fmt::format(
+      "{}what moved the margin{}:\n{}",
       score_.empty() ? "" : fmt::format("{}: {}\n", score_, Preview(fetched.at(score_).tensor)),
-      toward, AlignColumns(lines, "  "), with_paths ? Paths(fetched, row, output) : "");
+      account.toward.empty() ? "" : " toward " + Printable(account.toward),
+      AlignColumns(lines, "  "));
+  for (const Path& path : with_paths ? Paths(fetched, account) : std::vector<Path>())
+    text += fmt::format("\ntree {}, leaf {}: {:+.4g}\n{}", path.tree, path.leaf, path.value,
+                        AlignColumns(path.steps, "  "));
+  return text;
 }
 
-Value OneRow(const Value& value, int64_t row) {
-  if (value.layout == Layout::kDense) return value.tensor.Rows(row, row + 1);
-  if (value.layout == Layout::kRagged) {
-    Require(value.structure.size() == 1, "a row of a nested ragged input cannot be explained");
-    const auto splits = value.structure[0].values<int64_t>();
-    return Value::Ragged(value.tensor.Rows(splits[row], splits[row + 1]),
-                         {Tensor::Of({int64_t{0}, splits[row + 1] - splits[row]})});
-  }
-  const int64_t rank = value.structure[1].size();
-  int64_t begin = 0;
-  int64_t end = 0;
-  for (int64_t i = 0; i < value.tensor.size(); ++i) {
-    begin += value.structure[0].values<int64_t>()[i * rank] < row ? 1 : 0;
-    end += value.structure[0].values<int64_t>()[i * rank] <= row ? 1 : 0;
-  }
-  Value one = Value::Sparse(value.structure[0].Rows(begin, end).Copy(),
-                            value.tensor.Rows(begin, end), value.structure[1].Copy());
-  for (int64_t i = 0; i < end - begin; ++i)
-    one.structure[0].mutable_values<int64_t>()[i * rank] = 0;
-  one.structure[1].mutable_values<int64_t>()[0] = 1;
-  return one;
+std::string Explanation::JsonMembers(const NamedValues& fetched, bool with_paths) const {
+  const Account account = AccountFor(fetched);
+  const auto number = [](double value) { return JsonValues(Tensor::Scalar(value)); };
+  const auto feature = [&](const Effect& effect) {
+    const ForestFeature& each = found_.features[effect.feature];
+    const std::string value =
+        each.sources.size() > 1
+            ? "[" +
+                  Join(each.sources, ", ",
+                       [&](const Place& source) { return JsonValues(ValuesAt(fetched, source)); }) +
+                  "]"
+            : JsonValues(ValuesAt(fetched, each.sources.empty() ? each.place : each.sources[0]));
+    return fmt::format(R"({{"name": {}, "value": {}, "contribution": {}}})", JsonString(each.name),
+                       value, number(effect.sum));
+  };
+  const auto step = [](const std::vector<std::string>& cells) {
+    return fmt::format(R"({{"test": {}, "value": {}, "answer": {}}})", JsonString(cells[0]),
+                       JsonString(cells[1]), JsonString(cells[2]));
+  };
+  const auto path = [&](const Path& each) {
+    return fmt::format(R"({{"tree": {}, "leaf": {}, "value": {}, "steps": [{}]}})", each.tree,
+                       each.leaf, number(each.value), Join(each.steps, ", ", step));
+  };
+  std::string text = fmt::format(
+      "\"prediction\": {},\n  \"toward\": {},\n  \"start\": {},\n  \"margin\": {},\n  "
+      "\"features\": [\n    {}]",
+      score_.empty() ? "null" : JsonValues(fetched.at(score_).tensor),
+      account.toward.empty() ? "null" : JsonString(account.toward), number(account.start),
+      number(account.margin), Join(account.effects, ",\n    ", feature));
+  if (with_paths)
+    text += ",\n  \"paths\": [\n    " + Join(Paths(fetched, account), ",\n    ", path) + "]";
+  return text;
 }
 
 }  // namespace coppice

@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "coppice/compose.h"
 #include "runtime/fail.h"
 #include "runtime/passes/passes.h"
 #include "runtime/run/session_parts.h"
@@ -78,6 +79,7 @@ class FeatureTracer {
   FeatureTracer(const Session& session, const Lineage& lineage, std::span<const Place> places)
       : graph_(session.graph()),
         lineage_(lineage),
+        listed_(FeaturesOf(graph_)),
         planning_(PlanningOf(session)),
         program_(planning_) {
     for (const Place& place : places) typed_[place.tensor];
@@ -86,7 +88,7 @@ class FeatureTracer {
     wanted.reserve(typed_.size());
     for (const auto& [tensor, typed] : typed_) wanted.push_back(tensor);
     constexpr std::array<RewriteRule, 2> kFolding = {Expand, Fold};
-    Lowered lowered = Lower(planning_, graph_, lineage.signature().inputs, wanted);
+    Lowered lowered = Lower(planning_, graph_, lineage.inputs(), wanted);
     program_ = Rewrite(std::move(lowered.program), kFolding);
     for (size_t i = 0; i < wanted.size(); ++i) {
       typed_[wanted[i]] = program_.results[lowered.first_results[i]];
@@ -193,8 +195,12 @@ class FeatureTracer {
   std::string NameOf(const Place& source) const {
     const std::string& name = lineage_.columns().at(source.tensor);
     if (source.element < 0) return name;
-    return lineage_.columns().size() == 1 ? fmt::format("feature {}", source.element)
-                                          : fmt::format("{}[{}]", name, source.element);
+    if (name != "features" && lineage_.columns().size() > 1)
+      return fmt::format("{}[{}]", name, source.element);
+    const bool is_listed =
+        forests::RowWidth(program_.type(typed_.at(source.tensor)).shape) == std::ssize(listed_) &&
+        listed_.size() > 1;
+    return is_listed ? listed_[source.element].name : fmt::format("feature {}", source.element);
   }
 
   /// Each is worked out once, as the many features of a one-hot column share it.
@@ -223,6 +229,8 @@ class FeatureTracer {
 
   const Graph& graph_;
   const Lineage& lineage_;
+  /// The names of a model's features, which its matrix lacks.
+  std::vector<FeatureInfo> listed_;
   Planning planning_;
   Program program_;
   /// From the graph's tensors to the program's.
@@ -234,6 +242,18 @@ class FeatureTracer {
 };
 
 }  // namespace
+
+FeatureGroups GroupFeatures(std::span<const ForestFeature> features) {
+  FeatureGroups groups;
+  std::map<std::string_view, int64_t> by_name;
+  for (const ForestFeature& feature : features) {
+    const auto [group, is_new] =
+        by_name.try_emplace(feature.name, std::ssize(groups.first_features));
+    if (is_new) groups.first_features.push_back(groups.of_feature.size());
+    groups.of_feature.push_back(group->second);
+  }
+  return groups;
+}
 
 std::vector<ForestFeature> DescribeFeatures(const Session& session, const Lineage& lineage,
                                             std::span<const Place> places) {

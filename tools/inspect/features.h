@@ -41,6 +41,13 @@ struct ForestFeature {
   std::optional<Place> bucketed = {};
 };
 
+/// Features of one name, such as the one-hot ones of a column, count as one.
+struct FeatureGroups {
+  std::vector<int64_t> of_feature;
+  std::vector<size_t> first_features;
+};
+FeatureGroups GroupFeatures(std::span<const ForestFeature> features);
+
 /// What the features in these places are to a user of the lineage's signature.
 std::vector<ForestFeature> DescribeFeatures(const Session& session, const Lineage& lineage,
                                             std::span<const Place> places);

@@ -6,6 +6,7 @@
 #include "ops/trees/forest/encoding.h"
 #include "ops/trees/forest/walk.h"
 #include "runtime/fail.h"
+#include "runtime/graph/signatures.h"
 #include "runtime/run/resource.h"
 #include "runtime/values/elements.h"
 #include "runtime/values/text.h"
@@ -175,7 +176,9 @@ std::vector<FoundForest> FindAllForests(const Session& session) {
   const Graph& graph = session.graph();
   std::map<Output, FoundForest> by_trees;
   for (const Signature& signature : graph.signatures) {
-    for (FoundForest& found : FindForests(session, Lineage(session, signature))) {
+    if (IsOfStages(signature) || IsAlias(graph, signature)) continue;
+    for (FoundForest& found :
+         FindForests(session, Lineage(session, signature, Lineage::Columns::kWithStages))) {
       const Node& node = graph.nodes[found.node];
       by_trees.insert_or_assign(
           node.op == "ForestMargin" ? node.inputs.back() : node.inputs.front(), std::move(found));

@@ -4,6 +4,8 @@
 #include <bit>
 #include <set>
 
+#include "ops/trees/forest/origin.h"
+#include "runtime/graph/signatures.h"
 #include "runtime/passes/passes.h"
 #include "runtime/run/session_parts.h"
 #include "runtime/table/examples.h"
@@ -14,19 +16,67 @@
 
 namespace coppice {
 
-Lineage::Lineage(const Session& session, const Signature& signature)
+namespace {
+
+/// The value that an output compares with a constant, if that is all it does.
+std::optional<Output> ComparedBy(const std::vector<Node>& nodes, Output output) {
+  while (nodes[output.node].op == "Cast" || nodes[output.node].op == "Identity")
+    output = nodes[output.node].inputs.at(0);
+  const Node& node = nodes[output.node];
+  if (node.op != "Equal") return std::nullopt;
+  const auto is_constant = [&](size_t input) {
+    return nodes[node.inputs.at(input).node].op == "Const";
+  };
+  return is_constant(0) != is_constant(1) ? std::optional(node.inputs[is_constant(0) ? 1 : 0])
+                                          : std::nullopt;
+}
+
+}  // namespace
+
+Lineage::Lineage(const Session& session, const Signature& signature, Columns kind)
     : session_(session),
       signature_(signature),
       nodes_(session.graph().nodes),
-      reached_(NodesOfSignature(session.graph(), signature)) {
+      reached_(NodesOfSignature(session.graph(), signature)),
+      inputs_(signature.inputs) {
   for (const ExampleFeature& feature : FindExampleFeatures(session, signature)) {
     columns_[session.graph().FindOutput(feature.values)] = feature.column.name;
   }
-  if (!columns_.empty()) return;
-  for (const SignatureInput& input : signature.inputs) {
+  for (const SignatureInput& input :
+       columns_.empty() ? std::span(signature.inputs) : std::span<const SignatureInput>()) {
     columns_[input.tensor] = input.name;
     if (nodes_[input.tensor.node].op == "SparseTensor")
       columns_[nodes_[input.tensor.node].inputs.at(1)] = input.name;
+  }
+  if (kind == Columns::kWithStages) AddStageColumns();
+}
+
+void Lineage::AddStageColumns() {
+  const Graph& graph = session_.graph();
+  const std::span<const SignatureOutput> outputs = StageOutputs(graph, signature_);
+  if (outputs.empty()) return;
+  Signature whole = signature_;
+  whole.outputs.insert(whole.outputs.end(), outputs.begin(), outputs.end());
+  reached_ = NodesOfSignature(graph, whole);
+  std::multiset<Output> compared;
+  for (const SignatureOutput& output : outputs) {
+    if (const auto column = ComparedBy(nodes_, output.tensor)) compared.insert(*column);
+  }
+  Planning planning = PlanningOf(session_);
+  Lowered lowered = Lower(planning, graph, signature_.inputs, TensorsOf(outputs));
+  const Program program = Optimize(std::move(lowered.program));
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const ValueType& type = program.type(program.results[lowered.first_results[i]]);
+    const auto column = ComparedBy(nodes_, outputs[i].tensor);
+    // One-hot columns, apart or as a matrix, are known by what they encode.
+    if (lowered.output_types[i].layout != Layout::kDense || forests::RowWidth(type.shape) != 1 ||
+        (column && compared.count(*column) > 1))
+      continue;
+    std::string name = outputs[i].name;
+    while (name.starts_with(kHiddenPrefix)) name.erase(0, kHiddenPrefix.size());
+    if (!columns_.emplace(outputs[i].tensor, name).second) continue;
+    inputs_.push_back({outputs[i].name, outputs[i].tensor, type});
+    computed_.insert(outputs[i].tensor);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,12 +13,24 @@ namespace coppice {
 /// Traces a graph's tensors back to the columns that its user knows.
 class Lineage {
  public:
-  Lineage(const Session& session, const Signature& signature);
+  enum class Columns : uint8_t {
+    /// Those of the user's file.
+    kInputs,
+    /// In a composed graph, also those that one stage gives the next.
+    kWithStages,
+  };
+
+  Lineage(const Session& session, const Signature& signature, Columns kind);
 
   const Signature& signature() const { return signature_; }
 
   /// The signature's inputs or, where those are Examples, their features.
   const std::map<Output, std::string>& columns() const { return columns_; }
+
+  /// The signature's inputs, and then the stages' columns as if they were inputs too.
+  const std::vector<SignatureInput>& inputs() const { return inputs_; }
+  /// Whether a column is one that a stage computed.
+  bool IsComputed(Output column) const { return computed_.contains(column); }
 
   /// The only column that a tensor is made from, if there is just one.
   std::optional<Output> ColumnOf(Output tensor) const;
@@ -38,6 +51,7 @@ class Lineage {
   std::string Reference(Output tensor) const;
 
  private:
+  void AddStageColumns();
   /// Nearest first, and not past the columns.
   std::vector<Output> Ancestors(Output tensor) const;
 
@@ -46,6 +60,8 @@ class Lineage {
   const std::vector<Node>& nodes_;
   std::vector<bool> reached_;
   std::map<Output, std::string> columns_;
+  std::vector<SignatureInput> inputs_;
+  std::set<Output> computed_;
 };
 
 }  // namespace coppice

@@ -1,11 +1,12 @@
 """A small, fast runtime for tabular machine-learning graphs."""
 
 from coppice._builder import Builder, Output
+from coppice._compose import compose, side_by_side
 from coppice._convert import convert
 from coppice._data import Data, Ragged, Results, Sparse
 from coppice._error import Error
 from coppice._fit import finish_pass, fit, fit_shard, merge_states
-from coppice._graph import Graph, compose, load
+from coppice._graph import Graph, load
 from coppice._operators import Formula
 from coppice._session import Session
 from coppice._train import TrainedModel, train
@@ -29,5 +30,6 @@ __all__ = [
     "fit_shard",
     "load",
     "merge_states",
+    "side_by_side",
     "train",
 ]

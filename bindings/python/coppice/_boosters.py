@@ -39,7 +39,7 @@ def import_booster(
         path = str(Path(folder) / f"model.{extension}")
         booster.save_model(path)
         try:
-            return _core.convert(path, [], [], trees, missing, note)
+            return _core.convert(path, [], [], trees, missing, [], note)
         except Error as error:
             raise Error(str(error).removeprefix(f"{path}: "), error.code) from None
 

@@ -26,6 +26,7 @@ def convert(
     *,
     signatures: Sequence[str] = (),
     fetch: Sequence[str] = (),
+    tags: Sequence[str] = (),
     trees: int | None = None,
     missing: float | None = None,
     sample: Any = None,
@@ -44,9 +45,10 @@ def convert(
         raise TypeError("a file has no answers to compare a sample with; keep_sample stores it")
     if is_file:
         path, names = os.fspath(source), list(signatures)
-        graph = Graph(_core.convert(path, names, list(fetch), trees, missing, notes.append))
-    elif signatures or fetch:
-        raise TypeError("signatures and fetch are for files")
+        core = _core.convert(path, names, list(fetch), trees, missing, list(tags), notes.append)
+        graph = Graph(core)
+    elif signatures or fetch or tags:
+        raise TypeError("signatures, fetch and tags are for files")
     elif is_booster(source):
         graph = Graph(import_booster(source, notes.append, trees, missing))
     elif trees is not None or missing is not None:

@@ -1,7 +1,6 @@
 import json
 import os
 import warnings
-from functools import reduce
 from typing import Any, TypeAlias
 
 from coppice import _core
@@ -60,6 +59,10 @@ class Graph:
         """Whether it holds rows for `Session.verify`."""
         return _core.has_sample(self._core)
 
+    def with_reasons(self, count: int, *, down: bool = False, signature: str = "") -> "Graph":
+        """This graph with the outputs that `--reasons` adds, from `reason_1` on."""
+        return Graph(self._core.with_reasons(count, down, signature))
+
     def describe(self) -> dict[str, Any]:
         """What `coppice inspect --json` prints."""
         return dict(json.loads(self._core.describe()))
@@ -71,8 +74,3 @@ class Graph:
 def load(path: Path) -> Graph:
     """Reads and verifies a .cpg file."""
     return Graph(_core.load(os.fspath(path)))
-
-
-def compose(first: Graph, *others: Graph) -> Graph:
-    """Joins graphs into one, matching each one's inputs to what comes before it by name."""
-    return Graph(reduce(_core.Graph.compose, (graph._core for graph in others), first._core))

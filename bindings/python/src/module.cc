@@ -18,8 +18,10 @@
 #include "runtime/table/arrow/results.h"
 #include "runtime/table/tables.h"
 #include "tools/import/import.h"
+#include "tools/import/stages.h"
 #include "tools/inspect/inspect.h"
 #include "tools/inspect/ops.h"
+#include "tools/inspect/reasons.h"
 #include "tools/text/graph_text.h"
 
 namespace coppice::python {
@@ -91,8 +93,12 @@ void DefineGraph(py::module_& module) {
       .def(
           "describe", [](const Graph& graph) { return DescribeGraphAsJson(Session(graph)); },
           WithoutGil())
+      .def("add_stage", AddStage, WithoutGil())
       .def(
-          "compose", [](const Graph& first, const Graph& second) { return Compose(first, second); },
+          "with_reasons",
+          [](const Graph& graph, int count, bool down, const std::string& signature) {
+            return WithReasons(Session(graph), {count, down, signature});
+          },
           WithoutGil())
       .def("output_names",
            [](const Graph& graph, const std::string& signature) {
@@ -102,14 +108,31 @@ void DefineGraph(py::module_& module) {
              return names;
            })
       .def_readonly("metadata", &Graph::metadata);
+  module.def(
+      "side_by_side",
+      [](const std::vector<std::pair<std::string, Graph>>& models) {
+        std::vector<NamedGraph> named;
+        named.reserve(models.size());
+        for (const auto& [name, graph] : models) named.push_back({name, graph});
+        return SideBySide(named);
+      },
+      WithoutGil());
+  module.def(
+      "convert_stage",
+      [](const std::string& path, const Graph& earlier, const Note& note) {
+        return Import(path, {.offered = OfferedBy(earlier), .note = note});
+      },
+      WithoutGil());
   module.def("load", [](const std::string& path) { return Load(path); }, WithoutGil());
   module.def(
       "convert",
       [](const std::string& path, const std::vector<std::string>& signatures,
          const std::vector<std::string>& fetch, std::optional<int> trees,
-         std::optional<double> missing, const std::function<void(const std::string&)>& note) {
+         std::optional<double> missing, const std::vector<std::string>& tags,
+         const std::function<void(const std::string&)>& note) {
         return Import(path, {.signatures = signatures,
                              .fetch = fetch,
+                             .tags = tags,
                              .trees = trees,
                              .missing = missing,
                              .note = note});

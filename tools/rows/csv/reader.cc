@@ -195,7 +195,7 @@ class CsvReader : public RowReader {
   Dialect dialect_;
   CellFormat format_;
   std::vector<InputColumn> columns_;
-  Placement placement_;
+  ColumnPlaces placement_;
   /// A row may stop short of unnamed columns at the end.
   size_t named_columns_ = 0;
   bool scores_empty_rows_ = false;

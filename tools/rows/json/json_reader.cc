@@ -87,7 +87,8 @@ class JsonRowReader : public RowReader {
           header.names.push_back(column.name);
       }
     }
-    Placement placement = PlaceColumns(header, columns_, options_.keep, [](const std::string&) {});
+    ColumnPlaces placement =
+        PlaceColumns(header, columns_, options_.keep, [](const std::string&) {});
     for (size_t i = 0; i < columns_.size(); ++i) {
       if (!placement.inputs[i].empty()) continue;
       options_.note(

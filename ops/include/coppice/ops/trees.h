@@ -322,4 +322,18 @@ struct IsBoostedTreesQuantileStreamResourceInitialized : NodeBuilder {
   Output is_initialized;
 };
 
+/// Gives each row's N named groups of features that pushed its margin up most, or down, with their values as text; `sources` lists a group, a column and an element for each value.
+struct LargestContributions : NodeBuilder {
+  struct Attrs {
+    [[nodiscard]] Attrs Down(bool value) const { Attrs copy = *this; copy.down_ = value; return copy; }
+    bool down_ = false;
+  };
+  LargestContributions(const Scope& scope, const Input& contributions, const Input& margins, const InputList& columns, int64_t n, const std::vector<int64_t>& groups, const std::vector<std::string>& names, const std::vector<int64_t>& sources) : LargestContributions(scope, contributions, margins, columns, n, groups, names, sources, Attrs()) {}
+  LargestContributions(const Scope& scope, const Input& contributions, const Input& margins, const InputList& columns, int64_t n, const std::vector<int64_t>& groups, const std::vector<std::string>& names, const std::vector<int64_t>& sources, const Attrs& attrs)
+      : NodeBuilder(scope, "LargestContributions", {InputList{contributions}, InputList{margins}, columns}, {{"N", n}, {"groups", groups}, {"names", names}, {"sources", sources}, {"down", attrs.down_}}), reasons(NextOutputs(n)), values(NextOutputs(n)), sums(NextOutputs(n)) {}
+  std::vector<Output> reasons;
+  std::vector<Output> values;
+  std::vector<Output> sums;
+};
+
 }  // namespace coppice::ops
