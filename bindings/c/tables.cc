@@ -59,13 +59,12 @@ coppice_status coppice_train(ArrowArrayStream* rows, const coppice_option* optio
     TypedTable table = ReadArrowStream(rows);
     Require(trained != nullptr, "trained is null");
     TrainOptions chosen;
-    ColumnRoles roles;
     for (const coppice_option& option : Array(options, option_count, "options")) {
       Require(option.name != nullptr && option.value != nullptr,
               "an option's name or value is null");
-      ApplyTrainOption(option.name, option.value, chosen, roles);
+      ApplyTrainOption(option.name, option.value, chosen);
     }
-    *trained = new coppice_session(TrainOnTables({std::move(table)}, {}, chosen, roles).graph,
-                                   chosen.session);
+    *trained =
+        new coppice_session(TrainOnTables({std::move(table)}, {}, chosen).graph, chosen.session);
   });
 }

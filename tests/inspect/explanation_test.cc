@@ -6,6 +6,7 @@
 
 #include "coppice/compose.h"
 #include "ops/trees/model/model_graph.h"
+#include "runtime/graph/signatures.h"
 #include "tests/support/testing.h"
 #include "tools/import/import.h"
 #include "tools/inspect/column_rates.h"
@@ -67,10 +68,13 @@ TEST(Explanation, ShowsCategoriesByTheirLabels) {
 }
 
 TEST(Explanation, ShowsWhatPreprocessingMadeOfAValue) {
-  const Graph composed =
+  Graph composed =
       Compose(Model("saved_models/transform"), Model("forests/xgb_binary_logistic.json"));
-  EXPECT_THAT(Explain(composed, "predict", {{"x", Tensor::Of({3.F})}, {"city", Word("Rome")}}),
-              HasSubstr(" 3, as 0.75 "));
+  const NamedValues row = {{"x", Tensor::Of({3.F})}, {"city", Word("Rome")}};
+  EXPECT_THAT(Explain(composed, "predict", row), HasSubstr(" body mass < 1.1 0.75 yes"));
+  // Without the stages' names, all that is known is the column that it came from.
+  std::erase_if(composed.signatures, IsOfStages);
+  EXPECT_THAT(Explain(composed, "predict", row), HasSubstr(" 3, as 0.75 "));
 }
 
 TEST(Explanation, ShowsAFloat32WithItsOwnDigits) {

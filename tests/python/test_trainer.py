@@ -135,3 +135,21 @@ def test_early_stopping_by_auc_keeps_the_round_with_the_best():
 def test_options_that_do_not_suit_the_table_are_refused(options, message):
     with pytest.raises(coppice.Error, match=message):
         coppice.train({"x": [1, 2, 3], "word": ["a", "b", "a"], "y": [2, -1, 5]}, "y", **options)
+
+
+@pytest.mark.parametrize("spelling", [None, "%Y-%m-%d", "%d %b %Y"])
+def test_a_column_of_dates_is_read_as_dates(spelling):
+    days = pd.Series(pd.date_range("2020-01-01", periods=600))
+    late = days >= "2021-03-01"
+    column = days if spelling is None else days.dt.strftime(spelling)
+    rows = pd.DataFrame({"day": column.mask(days.dt.day == 20), "y": late})[::2]
+    unseen = pd.DataFrame({"day": ["1999-05-05", "2021-02-20", "2021-03-10", "2030-01-01"]})
+    model = coppice.train(rows, "y", trees=20, monotone={"day": "+"})
+    assert list(predictions(model, unseen) > 0.5) == [False, False, True, True]
+    assert model.training_loss == pytest.approx(
+        metrics.log_loss(rows.y, predictions(model, rows)), 1e-4
+    )
+    as_labels = coppice.train(rows, "y", trees=20, categorical=["day"])
+    assert predictions(as_labels, unseen)[0] == predictions(as_labels, unseen)[3]
+    with pytest.raises(coppice.Error, match="row 2, column 'day': '2021-02-30' is not a date"):
+        coppice.train({"day": ["2021-02-03", "2021-02-30"], "y": [0, 1]}, "y")

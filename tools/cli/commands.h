@@ -44,7 +44,6 @@ struct Flags {
 
   TrainOptions train;
   std::vector<std::string> validation;
-  ColumnRoles roles;
 
   std::vector<std::string> expected;
   double tolerance = 1e-5;

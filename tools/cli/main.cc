@@ -84,8 +84,7 @@ class CommandLine {
       std::string name = flag + 2;
       std::ranges::replace(name, '-', '_');
       try {
-        for (const std::string& text : texts)
-          ApplyTrainOption(name, text, flags_.train, flags_.roles);
+        for (const std::string& text : texts) ApplyTrainOption(name, text, flags_.train);
       } catch (const Error& error) {
         throw UsageError(error.what());
       }
@@ -249,9 +248,9 @@ class CommandLine {
                 "binary, multiclass, regression, poisson or quantile:Q; by default it follows from "
                 "the label");
     Option("--weight", "COLUMN", options.weight, "A column of weights");
-    Repeated("--ignore", "COLUMN", flags_.roles.ignore,
+    Repeated("--ignore", "COLUMN", flags_.train.ignore,
              "A column not to learn from, such as an id (may be repeated)");
-    Repeated("--categorical", "COLUMN", flags_.roles.categorical,
+    Repeated("--categorical", "COLUMN", flags_.train.categorical,
              "A column of numbers that are categories (may be repeated)");
     Option("--trees", "N", options.trees, "Boosting rounds")->capture_default_str();
     Option("--depth", "N", options.depth, "The most splits from a root to a leaf")

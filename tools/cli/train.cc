@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "coppice/compose.h"
+#include "ops/trees/training/column_kinds.h"
 #include "ops/trees/training/training_table.h"
 #include "runtime/fail.h"
 #include "runtime/parallel/parallel.h"
-#include "runtime/table/name_index.h"
 #include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
@@ -32,7 +32,7 @@ NamedValues ReadTable(TrainingTables& tables, const std::vector<std::string>& pa
   return table;
 }
 
-/// Whether a text is like "39 mm", "$4.50" or "2024-01-31": it has a digit before any letter.
+/// Whether a text is like "39 mm", "$4.50" or "05/06/2024": it has a digit before any letter.
 bool LeadsWithNumber(std::string_view text) {
   const auto* first = std::ranges::find_if(text, [](char c) {
     return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
@@ -43,17 +43,15 @@ bool LeadsWithNumber(std::string_view text) {
 /// Amounts with units make poor categories, and whoever wrote them meant numbers.
 void NoteAmountsTakenAsLabels(const NamedValues& table, const Flags& flags) {
   for (const auto& [name, value] : table) {
-    const auto names_it = [&column = name](const std::string& flag) {
-      return NameKey(column, Likeness::kLoose) == NameKey(flag, Likeness::kLoose);
-    };
-    if (value.tensor.dtype() != DType::kString ||
-        std::ranges::any_of(flags.roles.categorical, names_it))
+    if (value.tensor.dtype() != DType::kString || IsListed(flags.train.categorical, name) ||
+        HoldsDates(name, value.tensor, flags.train))
       continue;
     const auto cells = value.tensor.values<std::string_view>();
     if (2 * std::ranges::count_if(cells, LeadsWithNumber) > std::ssize(cells))
       Say(fmt::format(
-          "the column {} is taken as categories, since {} is not a plain number; name it with "
-          "--categorical if that is right",
+          "the column {} is taken as categories, since {} is not a plain number, nor a date with "
+          "its "
+          "year first or its month by name; name it with --categorical if that is right",
           Quote(name), Quote(*std::ranges::find_if(cells, LeadsWithNumber))));
   }
 }
@@ -85,6 +83,12 @@ std::string DescribeTask(const TrainedModel& model, const TrainOptions& options)
   }
 }
 
+const char* KindOf(const std::string& name, const Tensor& column, const TrainOptions& options) {
+  return column.dtype() != DType::kString    ? "numeric"
+         : HoldsDates(name, column, options) ? "date"
+                                             : "categorical";
+}
+
 std::string Report(const TrainedModel& model, const NamedValues& table,
                    const TrainOptions& options) {
   constexpr size_t kMostShown = 20;
@@ -102,8 +106,7 @@ std::string Report(const TrainedModel& model, const NamedValues& table,
   for (const Importance& each :
        std::span(model.importances).first(std::min(kMostShown, model.importances.size()))) {
     lines.push_back(
-        {Printable(each.feature),
-         table.at(each.feature).tensor.dtype() == DType::kString ? "categorical" : "numeric",
+        {Printable(each.feature), KindOf(each.feature, table.at(each.feature).tensor, options),
          fmt::format("{:5.1f}%  {}", 100 * each.share,
                      std::string(static_cast<size_t>(kBarWidth * each.share / most), '#'))});
   }
@@ -117,11 +120,11 @@ int Train(const Flags& flags) {
   TrainOptions options = flags.train;
   options.session = flags.session;
   options.session.pool = std::make_shared<ThreadPool>(flags.session.threads);
-  for (const std::string& name : flags.roles.ignore) {
+  for (const std::string& name : flags.train.ignore) {
     if (name == options.label || name == options.weight)
       throw UsageError("--ignore cannot name the label or the weight");
   }
-  TrainingTables tables(options, flags.roles);
+  TrainingTables tables(options);
   const NamedValues table = ReadTable(tables, flags.inputs, flags);
   NoteAmountsTakenAsLabels(table, flags);
   options.validation = ReadTable(tables, flags.validation, flags);

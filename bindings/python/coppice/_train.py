@@ -42,7 +42,7 @@ def train(
     metric: Literal["loss", "auc"] = "loss",
     **settings: int,
 ) -> TrainedModel:
-    """Trains boosted trees as `coppice train` does. Columns of strings are categories.
+    """Trains boosted trees as `coppice train` does. Columns of strings are dates or categories.
 
     `objective` is "binary", "multiclass", "regression", "poisson" or, say, "quantile:0.9".
     """

@@ -178,10 +178,9 @@ void DefineTrain(py::module_& module) {
   module.def("train", [](const Tables& tables, const Tables& validation, const Texts& given,
                          const Settings& settings) {
     TrainOptions options{.session = OptionsFrom(settings)};
-    ColumnRoles roles;
-    for (const auto& [name, text] : given) ApplyTrainOption(name, text, options, roles);
+    for (const auto& [name, text] : given) ApplyTrainOption(name, text, options);
     const py::gil_scoped_release released;
-    TrainedModel model = TrainOnTables(tables.parts, validation.parts, std::move(options), roles);
+    TrainedModel model = TrainOnTables(tables.parts, validation.parts, std::move(options));
     std::vector<std::pair<std::string, double>> importances;
     importances.reserve(model.importances.size());
     for (const Importance& each : model.importances)

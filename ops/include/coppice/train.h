@@ -80,6 +80,11 @@ struct TrainOptions {
   double quantile = 0.5;
   /// For two classes, early stopping keeps the best AUC, not the best loss.
   bool stops_by_auc = false;
+
+  /// Columns that are categories, though they hold numbers or dates.
+  std::vector<std::string> categorical = {};
+  /// Columns not to learn from.
+  std::vector<std::string> ignore = {};
 };
 
 struct Importance {
@@ -102,19 +107,12 @@ struct TrainedModel {
 };
 
 /// Trains gradient-boosted trees on a table of vectors. Numbers are read as float32, with NaN for a
-/// missing one. Strings are categories, of which the 255 commonest count and the rest are taken as
-/// missing, as is the empty string. The model is the same for any number of threads.
+/// missing one. Strings are dates if most of them read as such, and otherwise categories, of which
+/// the 255 commonest count and the rest are taken as missing, as is the empty string. The model is
+/// the same for any number of threads.
 COPPICE_API TrainedModel Train(const NamedValues& table, const TrainOptions& options);
 
-/// What to make of a table's columns, where their types do not say.
-struct ColumnRoles {
-  /// Numbers that are codes of categories.
-  std::vector<std::string> categorical = {};
-  std::vector<std::string> ignore = {};
-};
-
 /// The same on an Arrow stream, which it takes over.
-COPPICE_API TrainedModel TrainOnStream(ArrowArrayStream* rows, const TrainOptions& options,
-                                       const ColumnRoles& roles = {});
+COPPICE_API TrainedModel TrainOnStream(ArrowArrayStream* rows, const TrainOptions& options);
 
 }  // namespace coppice

@@ -44,14 +44,13 @@ void AddMonotone(std::string_view text, TrainOptions& options) {
 
 }  // namespace
 
-void ApplyTrainOption(std::string_view name, std::string_view text, TrainOptions& options,
-                      ColumnRoles& roles) {
+void ApplyTrainOption(std::string_view name, std::string_view text, TrainOptions& options) {
   At(Quote(name), [&] {
     // clang-format off
     if (name == "label") options.label = text;
     else if (name == "weight") options.weight = text;
-    else if (name == "categorical") roles.categorical.emplace_back(text);
-    else if (name == "ignore") roles.ignore.emplace_back(text);
+    else if (name == "categorical") options.categorical.emplace_back(text);
+    else if (name == "ignore") options.ignore.emplace_back(text);
     else if (name == "objective") SetObjective(text, options);
     else if (name == "monotone") AddMonotone(text, options);
     else if (name == "class_weight") options.balances_classes = ParseChoice(text, {"none", "balanced"}) == 1;

@@ -5,64 +5,15 @@
 #include <numeric>
 #include <random>
 
+#include "ops/trees/training/column_kinds.h"
 #include "ops/trees/training/options.h"
+#include "ops/trees/training/training_columns.h"
 #include "ops/trees/training/tree_grower.h"
+#include "runtime/fail.h"
 #include "runtime/run/workspace.h"
-#include "runtime/values/dispatch.h"
 
 namespace coppice {
 namespace {
-
-/// A column of the table and then of the validation rows, as strings or as numbers of type `T`.
-template <typename T>
-Tensor JoinColumn(const std::string& name, const NamedValues& table,
-                  const NamedValues& validation) {
-  std::vector<T> numbers;
-  std::vector<std::string_view> strings;
-  for (const NamedValues* part : {&table, &validation}) {
-    if (part->empty()) continue;
-    const auto found = part->find(name);
-    if (found == part->end())
-      Fail("{} no column {}", part == &table ? "there is" : "the validation rows have",
-           Quote(name));
-    const Tensor& column = found->second.tensor;
-    const int64_t rows = part->begin()->second.tensor.size();
-    if (found->second.layout != Layout::kDense || column.size() != rows || column.rank() == 0 ||
-        column.dim(0) != rows) {
-      Fail("the column {} must be a vector of {} values, got {}", Quote(name), rows,
-           found->second.Type());
-    }
-    if (column.dtype() == DType::kFloat32 && std::is_same_v<T, float> && validation.empty())
-      return column;
-    Dispatch(AllTypes(), column.dtype(), [&]<typename Given>() {
-      const std::span<const Given> values = column.values<Given>();
-      if constexpr (std::is_same_v<Given, std::string_view>) {
-        strings.insert(strings.end(), values.begin(), values.end());
-      } else {
-        numbers.insert(numbers.end(), values.begin(), values.end());
-      }
-    });
-  }
-  if (!numbers.empty() && !strings.empty())
-    Fail("the column {} has strings in one table and numbers in the other", Quote(name));
-  return strings.empty() ? Tensor::Of(numbers) : Tensor::Of(strings);
-}
-
-std::vector<float> ReadWeights(const NamedValues& table, const TrainOptions& options,
-                               int64_t rows) {
-  if (options.weight.empty()) return {};
-  // Validation rows that have no weights count alike.
-  const bool weighs_validation = options.validation.contains(options.weight);
-  const Tensor column = JoinColumn<float>(options.weight, table,
-                                          weighs_validation ? options.validation : NamedValues());
-  Require(column.dtype() == DType::kFloat32, "the weights must be numbers");
-  std::vector<float> weights(column.values<float>().begin(), column.values<float>().end());
-  weights.resize(rows, 1);
-  for (size_t row = 0; row < weights.size(); ++row)
-    Require(weights[row] >= 0 && std::isfinite(weights[row]), "row {}: a weight cannot be {}",
-            row + 1, weights[row]);
-  return weights;
-}
 
 /// Moves about `share` of the rows to `moved`. The standard's distributions differ between
 /// libraries, but its generators do not.
@@ -106,16 +57,17 @@ bool Beats(const Metrics& metrics, const Metrics& best) {
 
 class Booster {
  public:
-  Booster(const NamedValues& features, Loss& loss, int64_t table_rows, const TrainOptions& options,
-          const RunContext& context)
-      : table_(features, context),
+  Booster(const TrainingFeatures& features, Loss& loss, int64_t table_rows,
+          const TrainOptions& options, const RunContext& context)
+      : table_(features.columns, context),
+        dates_(features.dates),
         loss_(loss),
         options_(options),
         context_(context),
         random_(options.seed),
         grower_(table_, loss, options, context),
-        gains_(features.size()) {
-    rows_ = features.begin()->second.tensor.size();
+        gains_(features.columns.size()) {
+    rows_ = features.columns.begin()->second.tensor.size();
     for (uint32_t row = 0; row < rows_; ++row) {
       if (loss.HasLabel(row)) (row < table_rows ? training_ : validation_).push_back(row);
     }
@@ -171,9 +123,16 @@ class Booster {
                       : loss_.classes().empty()                ? Link::kIdentity
                       : loss_.outputs() == 1                   ? Link::kSigmoid
                                                                : Link::kSoftmax;
+    std::vector<Feature> features = table_.features;
+    for (Feature& feature : features) {
+      if (!dates_.contains(feature.name)) continue;
+      feature.encode = [name = feature.name](const Scope& scope, Output column) {
+        return AddDays(scope, column, name);
+      };
+    }
     ModelGraph graph({.feature_count = feature_count,
                       .output_count = loss_.outputs(),
-                      .features = table_.features,
+                      .features = features,
                       .link = link,
                       .class_labels = loss_.classes(),
                       .source = "Coppice, trained to predict " + options_.label});
@@ -198,6 +157,7 @@ class Booster {
   }
 
   const BinnedTable table_;
+  const std::set<std::string>& dates_;
   const Loss& loss_;
   const TrainOptions& options_;
   const RunContext& context_;
@@ -219,13 +179,9 @@ class Booster {
 TrainedModel Train(const NamedValues& table, const TrainOptions& options) {
   return At("training", [&] {
     CheckTrainOptions(options);
-    NamedValues features;
-    for (const auto& [name, column] : table) {
-      if (name != options.label && name != options.weight)
-        features[name] = JoinColumn<float>(name, table, options.validation);
-    }
-    Require(!features.empty(), "there is no column to learn from");
-    const Tensor labels = JoinColumn<double>(options.label, table, options.validation);
+    const TrainingFeatures features = ReadFeatures(table, options);
+    Require(!features.columns.empty(), "there is no column to learn from");
+    const Tensor labels = ReadLabels(table, options);
     Require(labels.size() > 0, "there are no rows to train on");
     Require(std::in_range<int32_t>(labels.size()), "{} rows are too many", labels.size());
     Loss loss(labels, ReadWeights(table, options, labels.size()), options);

@@ -37,7 +37,7 @@ void TrainingTables::ChooseColumns(Feed& feed) {
       Fail("there is no column {}; the table has {}", Quote(name), ListNames(header.names));
     return columns_[match->place];
   };
-  for (const std::string& name : roles_.categorical) find(name).type.dtype = DType::kString;
+  for (const std::string& name : options_.categorical) find(name).type.dtype = DType::kString;
   // The label and the weight get the names that the options use.
   InputColumn& label = find(options_.label);
   label.name = options_.label;
@@ -45,7 +45,7 @@ void TrainingTables::ChooseColumns(Feed& feed) {
     label.type.dtype = DType::kFloat64;
   if (!options_.weight.empty())
     find(options_.weight) = {options_.weight, {DType::kFloat32, {Shape::kUnknown}}};
-  for (const std::string& name : roles_.ignore) {
+  for (const std::string& name : options_.ignore) {
     InputColumn& ignored = find(name);
     Require(
         ignored.name.empty() || (ignored.name != options_.label && ignored.name != options_.weight),
@@ -78,11 +78,11 @@ void TrainingTables::ReadBatches(Feed& feed, std::vector<NamedValues>& batches) 
 }
 
 TrainedModel TrainOnTables(std::vector<TypedTable> parts, std::vector<TypedTable> validation,
-                           TrainOptions options, const ColumnRoles& roles) {
+                           TrainOptions options) {
   Require(options.session.threads >= 0, "threads cannot be {}", options.session.threads);
   if (options.session.pool == nullptr)
     options.session.pool = std::make_shared<ThreadPool>(options.session.threads);
-  TrainingTables tables(options, roles);
+  TrainingTables tables(options);
   const auto read = [&](std::vector<TypedTable>& sources) {
     return tables.Read(sources.size(), [&](size_t source) {
       return std::make_unique<Feed>(OpenTable(std::move(sources[source])));
@@ -93,9 +93,8 @@ TrainedModel TrainOnTables(std::vector<TypedTable> parts, std::vector<TypedTable
   return Train(table, options);
 }
 
-TrainedModel TrainOnStream(ArrowArrayStream* rows, const TrainOptions& options,
-                           const ColumnRoles& roles) {
-  return TrainOnTables({ReadArrowStream(rows)}, {}, options, roles);
+TrainedModel TrainOnStream(ArrowArrayStream* rows, const TrainOptions& options) {
+  return TrainOnTables({ReadArrowStream(rows)}, {}, options);
 }
 
 }  // namespace coppice

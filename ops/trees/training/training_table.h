@@ -18,8 +18,7 @@ class TrainingTables {
   using Open = FunctionRef<std::unique_ptr<Feed>(size_t source)>;
 
   /// `options` have the pool that does the work.
-  TrainingTables(const TrainOptions& options, const ColumnRoles& roles)
-      : options_(options), roles_(roles) {}
+  explicit TrainingTables(const TrainOptions& options) : options_(options) {}
 
   /// The first call chooses the columns and their types by its first source. Later ones read the
   /// same, but their sources may lack the weights.
@@ -31,12 +30,11 @@ class TrainingTables {
   void ReadBatches(Feed& feed, std::vector<NamedValues>& batches) const;
 
   const TrainOptions& options_;
-  const ColumnRoles& roles_;
   std::vector<InputColumn> columns_;
 };
 
 /// Trains on the parts of a table, and validates on those of another if there are any.
 TrainedModel TrainOnTables(std::vector<TypedTable> parts, std::vector<TypedTable> validation,
-                           TrainOptions options, const ColumnRoles& roles);
+                           TrainOptions options);
 
 }  // namespace coppice
