@@ -38,7 +38,7 @@ target_link_libraries(coppice_io
   PUBLIC coppice_ops nlohmann_json::nlohmann_json
   PRIVATE absl::strings simdjson::simdjson ZLIB::ZLIB PkgConfig::minizip PkgConfig::isal)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc review/*.cc)
 coppice_library(coppice_tools ${sources} ${cbm} ${generated}/${proto}.pb.cc)
 target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
 target_link_libraries(coppice_tools PUBLIC coppice_io protobuf::libprotobuf

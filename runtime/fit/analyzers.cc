@@ -5,6 +5,7 @@
 
 #include "runtime/fail.h"
 #include "runtime/graph/graph_tools.h"
+#include "runtime/graph/metadata.h"
 #include "runtime/passes/passes.h"
 
 namespace coppice {
@@ -172,6 +173,7 @@ std::map<int, int> PassOfAnalyzers(const Graph& graph, const Registry& registry)
 }
 
 Graph ReplaceAnalyzers(Graph graph, const std::map<int, std::vector<Tensor>>& learned) {
+  graph.metadata.erase(kBaselineKey);
   Splicer splicer(graph);
   std::vector<Node> nodes;
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {

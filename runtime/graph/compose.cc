@@ -4,6 +4,7 @@
 #include <set>
 
 #include "runtime/fail.h"
+#include "runtime/graph/metadata.h"
 #include "runtime/graph/offers.h"
 #include "runtime/table/variants.h"
 
@@ -141,6 +142,7 @@ void MergeMetadata(Graph& whole, const Graph& part, std::string_view joint) {
   }
   // Python marks the gaps in such inputs, which another stage might take for words.
   whole.metadata.erase("empty_string_means");
+  whole.metadata.erase(kBaselineKey);
 }
 
 /// Inputs for models side by side. A column that they share loses no precision for any.

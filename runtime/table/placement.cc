@@ -103,6 +103,13 @@ size_t NamedWidth(std::span<const std::string> names) {
   return width > 0 ? width : names.size();
 }
 
+void MarkRowLabels(Header& header, std::span<const std::string> names) {
+  NameIndex index(header.names);
+  for (const std::string& name : names) {
+    if (const auto match = index.Find(name)) header.row_labels.push_back(match->place);
+  }
+}
+
 void FailLoneValue(const std::string& inputs) {
   Fail("values with no name need a graph with one input, but this one takes {}", inputs);
 }

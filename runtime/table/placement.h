@@ -20,6 +20,9 @@ struct ColumnPlaces {
 /// filler.
 size_t NamedWidth(std::span<const std::string> names);
 
+/// Adds the columns of those names to the header's `row_labels`.
+void MarkRowLabels(Header& header, std::span<const std::string> names);
+
 [[noreturn]] void FailLoneValue(const std::string& inputs);
 
 ColumnPlaces PlaceColumns(const Header& header, std::span<const InputColumn> inputs,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "coppice/value.h"
+#include "runtime/table/cell.h"
 
 namespace coppice {
 
@@ -84,6 +85,8 @@ class RowReader {
   virtual void Start(std::vector<InputColumn> columns) = 0;
   /// Null at the end. Even a source with no rows gives one batch.
   virtual Loader Next() = 0;
+  /// How its text writes numbers, once it has been started.
+  virtual CellFormat cell_format() const { return {}; }
   /// How much has been read, from 0 to 1, or a negative number if that is unknown.
   virtual double progress() const { return 1; }
 };

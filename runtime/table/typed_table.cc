@@ -87,8 +87,13 @@ class TypedReader : public RowReader {
            first_bad->cause);
     LeaveOutAbsent(batch);
     batch.place_of = RowsAfter(rows_before);
-    for (const size_t place : placement_.kept)
-      batch.kept.push_back(Read(given, place).value.tensor);
+    for (const size_t place : placement_.kept) {
+      TypedColumn column = Read(given, place);
+      // Among whole numbers or booleans, a gap would pass for 0.
+      if (!column.missing.empty() && !IsFloat(column.value.tensor.dtype()))
+        column = Retype(std::move(column), {"", {DType::kString}});
+      batch.kept.push_back(column.value.tensor);
+    }
     return batch;
   }
 

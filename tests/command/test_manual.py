@@ -52,6 +52,9 @@ class Manual(InFolder):
     def test_the_workflow(self):
         self.follow("docs/workflow.md")
 
+    def test_evaluating(self):
+        self.follow("docs/evaluating.md")
+
     def test_preprocessing(self):
         self.follow("docs/preprocessing.md")
 

@@ -21,6 +21,25 @@ TEST(Fuzz, FindingsRunOrAreRefused) {
   EXPECT_GT(replayed, 0);
 }
 
+TEST(Fuzz, ReviewStatesWithChangedNumbersAreReadOrRefused) {
+  const FuzzTarget& target = FindFuzzTarget("review_state");
+  for (const std::string kind : {"binary", "classes", "summary"}) {
+    const std::string path = SourcePath("tests/fuzz/findings/review_state-" + kind);
+    const std::string state(ReadFile(path, Limits().max_file_bytes).view());
+    ASSERT_TRUE(target.Try(state)) << kind;
+    int refused = 0;
+    // These are the highest bytes of its numbers.
+    for (size_t i = 7; i < state.size(); i += 8) {
+      for (const char byte : {'\x00', '\x7f', '\xff'}) {
+        std::string changed = state;
+        changed[i] = byte;
+        refused += target.Try(changed) ? 0 : 1;
+      }
+    }
+    EXPECT_GT(refused, 0) << kind;
+  }
+}
+
 TEST(Fuzz, SeededRandomNodesOfEveryOpRunOrAreRefused) {
   constexpr int kNodesPerOp = 20;
   const std::vector<const OpDef*> ops = ListOps(AllOps());

@@ -65,6 +65,11 @@ def seeds(coppice: str) -> Iterator[tuple[str, bytes]]:
     yield "json_rows", output(*run, "--format", "jsonl", stdin=rows)
     yield "json_rows", output(*run, "--format", "json", stdin=rows)
     yield "npz", output(*run, "--format", "npz", stdin=rows)
+    stored = output("convert", PENGUINS / "model", "--baseline", "-", "-o", "-", stdin=rows)
+    yield "review_state", base64.b64decode(json.loads(stored)["metadata"]["drift_baseline"])
+    # Only Python writes the state of an evaluation.
+    for file in sorted((ROOT / "tests/fuzz/findings").glob("review_state-*")):
+        yield "review_state", file.read_bytes()
     # One empty record, with its two checksums.
     record = bytes(8) + bytes.fromhex("29039807d8ea82a2")
     yield "tfrecord", record

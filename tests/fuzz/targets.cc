@@ -18,6 +18,8 @@
 #include "tools/import/formulas/formulas.h"
 #include "tools/import/onnx/onnx.h"
 #include "tools/import/tensorflow/tensorflow.h"
+#include "tools/review/merge.h"
+#include "tools/review/reports.h"
 #include "tools/rows/npz.h"
 #include "tools/rows/rows.h"
 #include "tools/text/graph_text.h"
@@ -42,14 +44,28 @@ Value Zeros(const ValueType& type) {
 }
 
 /// The checksum is put right, or nearly every input would stop at it.
-void FuzzGraphFile(std::string_view bytes) {
+std::string WithChecksum(std::string_view bytes) {
   std::string file(bytes);
   flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(file.data()), file.size());
   if (schema::VerifyGraphBuffer(verifier)) {
     const uint64_t checksum = ComputeChecksum(file);
     std::memcpy(file.data() + ChecksumOffset(file), &checksum, sizeof(checksum));
   }
-  Exercise(LoadBytes(file, kLimits));
+  return file;
+}
+
+void FuzzGraphFile(std::string_view bytes) { Exercise(LoadBytes(WithChecksum(bytes), kLimits)); }
+
+/// A stored baseline, or the partial state of `evaluate` or `drift`.
+void FuzzReviewState(std::string_view bytes) {
+  const std::string state = WithChecksum(bytes);
+  const review::StateReader merged(review::MergeSaved(std::array{state, state}));
+  if (merged.kind() == review::kSurveyKind) {
+    const review::Survey baseline = review::LoadSurvey(review::StateReader(state));
+    review::ReportDrift("", review::MeasureDrift(baseline, review::LoadSurvey(merged)), 0);
+  } else {
+    review::ReportEvaluation(std::array{review::Assess("", review::LoadEvaluation(merged))}, {});
+  }
 }
 
 void FuzzGraphDef(std::string_view bytes) {
@@ -157,6 +173,7 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"json_rows", FuzzRows<OpenJsonRows>},
     {"any_rows",
      [](std::string_view bytes) { ReadAll(*OpenRows(FileOf(bytes), SmallReads(bytes))); }},
+    {"review_state", FuzzReviewState},
     {"op", FuzzOp},
 });
 

@@ -40,3 +40,20 @@ def test_scoring_by_partition_keeps_the_rows(frame):
     np.testing.assert_allclose(
         scores.iloc[:, 1:], pd.read_csv(EXAMPLES / "tensorflow_scores.csv"), atol=1e-6
     )
+
+
+def test_a_review_over_workers_agrees_with_one_process(frame):
+    graph = coppice.convert(EXAMPLES / "model")
+    want = coppice.evaluate(graph, PENGUINS, "species", by="island")
+    got = coppice.dask.evaluate(graph, frame, "species", by="island", challenger=graph, fan_in=2)
+    assert got["confusion_matrix"] == want["confusion_matrix"]
+    assert got["challenger"]["log_loss"] == pytest.approx(want["log_loss"])
+    assert [group["rows"] for group in got["groups"]] == [group["rows"] for group in want["groups"]]
+
+    late = PENGUINS[PENGUINS["year"] > 2008]
+    want = coppice.drift(graph, late, PENGUINS)
+    got = coppice.dask.drift(graph, frame[frame["year"] > 2008], frame)
+    for ours, theirs in zip(got["columns"], want["columns"], strict=True):
+        assert ours["psi"] == pytest.approx(theirs["psi"])
+        # A score's last bits depend on the size of its batch.
+        assert ours["is_score"] or ours == theirs

@@ -50,6 +50,17 @@ struct Flags {
   int64_t row = 0;
   bool paths = false;
 
+  std::string score;
+  std::string weight;
+  std::string label;
+  std::string by;
+  std::string task;
+  std::string positive;
+  std::vector<std::string> classes;
+  std::vector<std::string> requirements;
+  std::string baseline;
+  std::optional<double> max_psi;
+
   int64_t batch = 0;
   double seconds = 1;
 };
@@ -67,6 +78,8 @@ int Fit(const Flags& flags);
 int Train(const Flags& flags);
 int Diff(const Flags& flags);
 int Explain(const Flags& flags);
+int Evaluate(const Flags& flags);
+int Drift(const Flags& flags);
 int Verify(const Flags& flags);
 int Bench(const Flags& flags);
 int Ops(const Flags& flags);
@@ -81,6 +94,9 @@ Graph OpenGraph(const Flags& flags, size_t which = 0);
 Graph AddReasons(Graph graph, const Flags& flags);
 /// The outputs of --fetch, if there are any, and then those.
 std::vector<std::string> FetchesWithReasons(const Flags& flags);
+
+/// The graph with a summary of the rows that --baseline names, if it names any.
+Graph WithBaseline(Graph graph, const Flags& flags);
 
 /// Reports a path that cannot be written before a long job, and not after it.
 void CheckWritable(const std::string& path);

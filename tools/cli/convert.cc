@@ -4,6 +4,7 @@
 #include "runtime/fail.h"
 #include "runtime/file/files.h"
 #include "runtime/graph/graph_tools.h"
+#include "runtime/graph/metadata.h"
 #include "runtime/graph/signatures.h"
 #include "runtime/sample/take_sample.h"
 #include "runtime/values/text.h"
@@ -43,6 +44,7 @@ void KeepOutputs(Graph& graph, const std::vector<std::string>& names) {
   }
   graph.signatures = std::move(kept);
   DropUnused(graph);
+  graph.metadata.erase(kBaselineKey);
 }
 
 /// Takes NAME= off the front of a source, unless that is part of its path.
@@ -133,6 +135,7 @@ int Convert(const Flags& flags) {
       throw UsageError("--meta takes KEY=VALUE, got " + Quote(entry));
     graph.metadata[entry.substr(0, equals)] = entry.substr(equals + 1);
   }
+  graph = WithBaseline(std::move(graph), flags);
   // Making a session checks the graph and runs its initializer.
   const Session session =
       At(flags.graphs.back(), [&] { return Session(std::move(graph), flags.session); });

@@ -2,8 +2,10 @@
 
 #include <csignal>
 
-#include "coppice/error.h"
 #include "ops/trees/training/options.h"
+#include "runtime/fail.h"
+#include "runtime/table/name_index.h"
+#include "runtime/values/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/heap.h"
@@ -15,6 +17,8 @@ enum ExitStatus : uint8_t { kSuccess, kInvalid, kUsage, kUnsupported };
 
 constexpr const char* kGraphHelp =
     "A .cpg file, a text form, a SavedModel, a GraphDef, or an ONNX, XGBoost or LightGBM model";
+
+constexpr const char* kBaselineHelp = "Store a summary of this file's rows in the graph, for drift";
 
 /// Declares the commands and their flags.
 class CommandLine {
@@ -34,11 +38,14 @@ class CommandLine {
     DeclareBench();
     DeclareDiff();
     DeclareExplain();
+    DeclareEvaluate();
+    DeclareDrift();
     DeclareVerify();
     DeclareOps();
   }
 
   int Execute(int argc, char** argv) {
+    if (argc > 1 && argv[1][0] != '-') RequireCommand(argv[1]);
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -51,6 +58,18 @@ class CommandLine {
   }
 
  private:
+  void RequireCommand(std::string_view word) const {
+    std::pair<size_t, std::string> nearest = {SIZE_MAX, ""};
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      const std::string& name = command->get_name();
+      if (name == word) return;
+      const size_t distance = name.starts_with(word) ? 0 : EditDistance(Lowercase(word), name);
+      nearest = std::min(nearest, {distance, name});
+    }
+    throw UsageError(fmt::format("there is no command {}; the nearest is {}, and --help lists all",
+                                 Quote(word), Quote(nearest.second)));
+  }
+
   void Command(const char* name, const char* summary, const char* example,
                int (*function)(const Flags&)) {
     command_ = app_.add_subcommand(name, summary);
@@ -164,6 +183,23 @@ class CommandLine {
                            : input;
   }
 
+  void ScoreFlags() {
+    Option("--score", "OUTPUT", flags_.score, "The output that is the score, if that is in doubt");
+    Repeated("--keep", "COLUMN", flags_.read.keep,
+             "A column that is no feature, for a model that takes columns by position");
+  }
+
+  void ReportFlags() {
+    Option("--signature", "NAME", flags_.signature, "The signature, if there are several");
+    ScoreFlags();
+    Option("--weight", "COLUMN", flags_.weight, "A column of weights");
+    command_->add_flag("--whole", flags_.read.whole,
+                       "Take the file as one batch, for a graph whose rows depend on each other");
+    CLI::Option* json = command_->add_flag("--json", flags_.json, "Print JSON");
+    command_->add_flag("--html", flags_.html, "Print one offline page with plots")->excludes(json);
+    Option("-o,--output", "FILE", flags_.output, "Where to write, in place of standard output");
+  }
+
   void DeclareConvert() {
     Command("convert",
             "Turn a model into one self-contained graph file, or join several: in turn, or side by "
@@ -183,6 +219,8 @@ class CommandLine {
     Repeated("--meta", "KEY=VALUE", flags_.metadata, "Metadata to store (may be repeated)");
     Option("--sample", "FILE", flags_.sample,
            "Store this file's first 16 rows and their answers in the graph, for verify");
+    Option("--baseline", "FILE", flags_.baseline, kBaselineHelp);
+    ScoreFlags();
     ReadingFlags();
   }
 
@@ -275,6 +313,7 @@ class CommandLine {
     Option("--early-stopping", "ROUNDS", options.early_stopping,
            "Stop after so many rounds without a better validation loss");
     TrainOption("--metric", "loss|auc", "What early stopping goes by");
+    Option("--baseline", "FILE", flags_.baseline, kBaselineHelp);
     Option("--seed", "N", options.seed, "Decides which rows are drawn and held out")
         ->capture_default_str();
     LimitFlag();
@@ -323,6 +362,39 @@ class CommandLine {
     Option("--seconds", "S", flags_.seconds, "How long to measure; by default 1")
         ->check(CLI::Range(0.0, 86400.0).description(""));
     command_->add_flag("--json", flags_.json, "Print JSON");
+  }
+
+  void DeclareEvaluate() {
+    Command("evaluate", "Measure a model, and perhaps a challenger, against a file's labels",
+            "evaluate model.cpg --input test.csv --label default --require 'auc>=0.72'", Evaluate);
+    GraphFlags(2);
+    InputFlags()->required();
+    Option("--label", "COLUMN", flags_.label, "The column of right answers")->required();
+    Option("--by", "COLUMN", flags_.by, "Also give the figures for each value of this column");
+    Repeated("--require", "CONDITION", flags_.requirements,
+             "Status 1 unless this holds, such as 'auc>=0.72' (may be repeated)");
+    Option("--task", "", flags_.task, "By default it follows from the graph and the labels")
+        ->check(CLI::IsMember({"binary", "multiclass", "regression"}));
+    Option("--positive", "LABEL", flags_.positive, "Which of two classes is the positive one");
+    Repeated("--classes", "A,B,C", flags_.classes, "The labels in the order of the scores")
+        ->delimiter(',');
+    ReportFlags();
+  }
+
+  void DeclareDrift() {
+    Command("drift", "Compare a file's inputs and scores with a baseline, worst first",
+            "drift model.cpg --input june.csv --max-psi 0.2", Drift);
+    GraphFlags();
+    InputFlags()->required();
+    Option("--baseline", "FILE", flags_.baseline,
+           "The rows to compare with, in place of the summary that is stored in the graph");
+    const auto most = [this](double psi) { flags_.max_psi = psi; };
+    command_
+        ->add_option_function<double>("--max-psi", most,
+                                      "Status 1 if a population stability index is past this")
+        ->type_name("NUMBER")
+        ->check(CLI::NonNegativeNumber.description(""));
+    ReportFlags();
   }
 
   void DeclareVerify() {

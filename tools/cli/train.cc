@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "coppice/compose.h"
 #include "ops/trees/training/column_kinds.h"
@@ -117,6 +118,9 @@ std::string Report(const TrainedModel& model, const NamedValues& table,
 
 int Train(const Flags& flags) {
   CheckWritable(flags.output);
+  // A mistyped name should not cost the training.
+  if (!flags.baseline.empty() && flags.baseline != "-" && !std::filesystem::exists(flags.baseline))
+    Fail(ErrorCode::kFile, "the baseline {} does not exist", flags.baseline);
   TrainOptions options = flags.train;
   options.session = flags.session;
   options.session.pool = std::make_shared<ThreadPool>(flags.session.threads);
@@ -145,7 +149,7 @@ int Train(const Flags& flags) {
   };
   const TrainedModel model = coppice::Train(table, options);
   bar.reset();
-  WriteGraph(model.graph, flags.output);
+  WriteGraph(WithBaseline(model.graph, flags), flags.output);
   if (flags.output != "-") Print(Report(model, table, options));
   return 0;
 }

@@ -5,10 +5,12 @@
 #include "coppice/compose.h"
 #include "coppice/fit.h"
 #include "runtime/fail.h"
+#include "runtime/graph/metadata.h"
 #include "runtime/graph/signatures.h"
 #include "runtime/passes/passes.h"
 #include "runtime/run/session_parts.h"
 #include "runtime/values/elements.h"
+#include "tools/review/survey.h"
 
 namespace coppice {
 namespace {
@@ -78,6 +80,7 @@ Summary::Summary(const Session& session) : found_forests(FindAllForests(session)
   metadata.erase("class_labels");
   features = FeaturesOf(graph);
   metadata.erase("features");
+  if (metadata.contains(kBaselineKey)) metadata[kBaselineKey] = review::DescribeBaseline(graph);
   passes_left = PassesLeft(graph);
   for (const Signature& signature : graph.signatures)
     signatures.push_back(SummarizeSignature(session, signature));

@@ -21,6 +21,8 @@ struct ReadOptions {
 
   /// Columns that each batch carries along as text.
   std::vector<std::string> keep = {};
+  /// Those of them that a matrix never takes by position.
+  std::vector<std::string> row_labels = {};
   /// A bad row is set aside, where it would otherwise be an error.
   bool reject_bad_rows = false;
   /// The file is one batch.

@@ -2,6 +2,7 @@
 
 #include "runtime/fail.h"
 #include "runtime/table/batches.h"
+#include "tools/rows/example_text.h"
 #include "tools/rows/record_header.h"
 #include "tools/rows/rows.h"
 #include "tools/text/encodings.h"
@@ -39,6 +40,24 @@ std::vector<RejectedRow> NumberRecords(int64_t first, std::span<const std::strin
   return rows;
 }
 
+/// A feature that none of the first records has is likely to be misspelt.
+Tensor KeepFeature(const std::string& key, int64_t first,
+                   const std::vector<std::string_view>& records) {
+  std::vector<std::string> texts;
+  bool is_known = first > 1 || records.empty();
+  for (const std::string_view record : records) {
+    try {
+      const std::optional<std::string> text = FeatureAsText(record, key);
+      is_known = is_known || text.has_value();
+      texts.push_back(text.value_or(""));
+    } catch (...) {
+      RethrowAt(fmt::format("record {}", first + std::ssize(texts)));
+    }
+  }
+  Require(is_known, "the first records have no feature {}", Quote(key));
+  return Tensor::Of(texts);
+}
+
 class TfRecordReader : public RowReader {
  public:
   TfRecordReader(ByteStream stream, const ReadOptions& options)
@@ -53,7 +72,6 @@ class TfRecordReader : public RowReader {
                 columns[0].type.layout == Layout::kDense,
             "records go to a signature whose only input is a string, but this one takes {}",
             QuoteNames(columns));
-    Require(options_.keep.empty(), "a TFRecord file has no columns to keep");
     column_ = columns[0];
   }
 
@@ -79,6 +97,8 @@ class TfRecordReader : public RowReader {
       Batch batch{{{column_.name, AssembleColumn(column_.type, Tensor::Of(records), rows, {})}},
                   rows};
       batch.place_of = [first](int64_t row) { return fmt::format("record {}", first + row); };
+      for (const std::string& key : options_.keep)
+        batch.kept.push_back(KeepFeature(key, first, records));
       if (options_.reject_bad_rows)
         batch.origins = [chunk, first, records] { return NumberRecords(first, records); };
       return batch;

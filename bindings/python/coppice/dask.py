@@ -1,7 +1,7 @@
-"""Fitting and scoring over Dask DataFrames. Only partial states travel between workers."""
+"""Fitting, scoring and reviewing over Dask DataFrames. Only partial states travel."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,26 +11,57 @@ from dask.delayed import delayed
 
 import coppice
 
-__all__ = ["fit", "score"]
+__all__ = ["drift", "evaluate", "fit", "score", "summarize"]
 
 
 def fit(graph: coppice.Graph, frame: DataFrame, *, fan_in: int = 8) -> coppice.Graph:
     """Fits each partition on its own, and merges the states in a tree, once for each pass."""
-    if fan_in < 2:
-        raise ValueError("fan_in must be at least 2")
     while graph.passes_left:
         shared = delayed(graph, traverse=False)
         states = [
             delayed(coppice.fit_shard)(shared, part, threads=1) for part in frame.to_delayed()
         ]
-        while len(states) > 1:
-            starts = range(0, len(states), fan_in)
-            states = [
-                delayed(coppice.merge_states)(shared, states[start : start + fan_in])
-                for start in starts
-            ]
-        graph = coppice.finish_pass(graph, [states[0].compute()])
+        merged = _merged(states, partial(delayed(coppice.merge_states), shared), fan_in)
+        graph = coppice.finish_pass(graph, [merged])
     return graph
+
+
+def evaluate(
+    graph: coppice.Graph,
+    frame: DataFrame,
+    label: str,
+    *,
+    challenger: coppice.Graph | None = None,
+    require: str | Sequence[str] = (),
+    fan_in: int = 8,
+    **options: Any,
+) -> coppice.Report:
+    """What `coppice.evaluate` gives, with the same options."""
+    shard = partial(coppice.evaluate_shard, label=label, **options)
+    state = _summed(shard, graph, frame, fan_in)
+    rival = None if challenger is None else _summed(shard, challenger, frame, fan_in)
+    return coppice.finish_evaluation(state, challenger=rival, require=require)
+
+
+def summarize(graph: coppice.Graph, frame: DataFrame, *, fan_in: int = 8, **options: Any) -> bytes:
+    """What `coppice.summarize` gives, with the same options."""
+    return _summed(partial(coppice.summarize, **options), graph, frame, fan_in)
+
+
+def drift(
+    graph: coppice.Graph,
+    frame: DataFrame,
+    baseline: DataFrame | coppice.Data | bytes | None = None,
+    *,
+    max_psi: float | None = None,
+    fan_in: int = 8,
+    **options: Any,
+) -> coppice.Report:
+    """What `coppice.drift` gives, with the same options."""
+    if isinstance(baseline, DataFrame):
+        baseline = summarize(graph, baseline, fan_in=fan_in, **options)
+    state = summarize(graph, frame, fan_in=fan_in, **options)
+    return coppice.drift(graph, state, baseline, max_psi=max_psi, **options)
 
 
 def score(
@@ -41,6 +72,24 @@ def score(
     empty = _score_partition(frame._meta, data, signature, outputs)
     scored: DataFrame = frame.map_partitions(_score_partition, data, signature, outputs, meta=empty)
     return scored
+
+
+def _merged(states: list[Any], merge: Callable[[list[Any]], Any], fan_in: int) -> bytes:
+    """Merges delayed states in a tree."""
+    if fan_in < 2:
+        raise ValueError("fan_in must be at least 2")
+    while len(states) > 1:
+        starts = range(0, len(states), fan_in)
+        states = [merge(states[start : start + fan_in]) for start in starts]
+    return bytes(states[0].compute())
+
+
+def _summed(
+    shard: Callable[..., bytes], graph: coppice.Graph, frame: DataFrame, fan_in: int
+) -> bytes:
+    shared = delayed(graph, traverse=False)
+    states = [delayed(shard)(shared, part, threads=1) for part in frame.to_delayed()]
+    return _merged(states, delayed(coppice.merge_summaries), fan_in)
 
 
 @lru_cache(maxsize=4)

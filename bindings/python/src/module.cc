@@ -6,6 +6,7 @@
 
 #include "bindings/python/src/formulas.h"
 #include "bindings/python/src/graph_parts.h"
+#include "bindings/python/src/review.h"
 #include "bindings/python/src/samples.h"
 #include "bindings/python/src/tables.h"
 #include "coppice/compose.h"
@@ -220,6 +221,7 @@ void Define(py::module_& module) {
   DefineSamples(module);
   DefineFit(module);
   DefineTrain(module);
+  DefineReview(module);
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ class CsvReader : public RowReader {
     // R and pandas give the column of the rows' names no name of its own.
     if (header.names[0].empty() && std::ranges::count(header.names, "") < std::ssize(header.names))
       header.row_labels = {0};
+    MarkRowLabels(header, options_.row_labels);
     return header;
   }
 
@@ -74,6 +75,7 @@ class CsvReader : public RowReader {
     };
   }
 
+  CellFormat cell_format() const override { return format_; }
   double progress() const override { return stream_.progress(); }
 
  private:
