@@ -73,7 +73,7 @@ void FailedRun::Blame(const PlaceOfRow& place_of) const {
     for (const auto& [row, reason] : FindRefusedRows(1))
       Fail("{}{} {}", place_of(row), reason.starts_with(kAboutColumn) ? ',' : ':', reason);
   }
-  throw error;
+  Fail(error.code(), "{}", error.what());
 }
 
 }  // namespace coppice

@@ -52,6 +52,7 @@ TEST(FormulaFunctions, LearnWithoutTheGaps) {
   EXPECT_TRUE(Gives("fillna(x, mean(x))", Doubles({-7, 0, 1, -2})));
   EXPECT_TRUE(Gives("sum(x) + 10 * min(x) + 100 * max(x)", Doubles({24, 24, 24, 24})));
   EXPECT_TRUE(Gives("var(x, ddof=1)", Doubles({19, 19, 19, 19})));
+  EXPECT_TRUE(Gives("fillna(mean(x * nan), 5) + fillna(var(x, 3), 1)", Doubles({6, 6, 6, 6})));
   EXPECT_TRUE(Gives("scale_to_0_1(x)", Doubles({0, 0.875, 1, kNan})));
   EXPECT_TRUE(Gives("float(scale_to_0_1_per_key(x, x < -9))", Doubles({0, 0.875, 1, kNan})));
   EXPECT_TRUE(Gives("bucketize(x, 2)", Doubles({0, 1, 1, kNan})));

@@ -66,6 +66,7 @@ TEST(FormulaSyntax, ShowsTheLineAndPointsAtThePlace) {
 TEST(FormulaSyntax, NamesTheCauseOfEachMistake) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"y = (a + 1", "column 5: this bracket is never closed"},
+      {"y = log(a\nz = (b)", "line 1, column 8: this bracket is never closed"},
       {"y = 'a", "column 5: this quote is never closed"},
       {"y = a +", "column 8: expected a value, got the end of the line"},
       {"y = loan amount", "backquotes"},

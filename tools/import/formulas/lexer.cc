@@ -62,6 +62,10 @@ Token Lexer::Next() {
   return IsOfWord(FirstOf(rest)) ? Word() : Symbol();
 }
 
+void Lexer::RequireBracketsToClose() const {
+  for (Lexer ahead = *this; !ahead.open_.empty();) ahead.Next();
+}
+
 void Lexer::SkipBlanks() {
   for (std::string_view rest; !(rest = this->rest()).empty();) {
     if (rest[0] == '#') {

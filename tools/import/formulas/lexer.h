@@ -23,6 +23,8 @@ class Lexer {
   explicit Lexer(std::string_view text) : text_(text) {}
 
   Token Next();
+  /// Reads ahead, and throws if a bracket that is open here stays so.
+  void RequireBracketsToClose() const;
 
  private:
   std::string_view rest() const { return text_.substr(position_); }

@@ -68,10 +68,11 @@ class Parser {
   }
 
   [[noreturn]] void Unexpected(std::string_view wanted) const {
+    lexer_.RequireBracketsToClose();
     std::string_view hint;
     if (Sees({"^"})) hint = "; a power is x ** y";
     if (Sees({"is"})) hint = "; isnull(x) finds what is missing";
-    if (Sees({"="})) hint = "; a comparison is x == y, or a bracket above is still open";
+    if (Sees({"="})) hint = "; a comparison is x == y";
     if (Sees({"."})) hint = "; a function is called as log(x), and a name with a dot is `a.b`";
     if (next_.type == Token::Type::kName) hint = "; a name with spaces goes in backquotes";
     const bool at_end =

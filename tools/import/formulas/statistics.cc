@@ -43,19 +43,30 @@ Attributes SettingsOf(Terms& terms, Call& call) {
 
 std::string OpOf(const Call& call) { return "tft." + std::string(call.builtin.name); }
 
+/// How many values a mean or a variance is of, less `lost`. If that leaves none it is NaN.
+Output DegreesOfFreedom(Terms& terms, Output x, int64_t lost) {
+  const Output count =
+      terms.Add("tft.sum", {terms.Cast(terms.Add("IsFinite", {x}), terms.dtype(x))});
+  const Output left = terms.Add("Sub", {count, terms.Number(static_cast<double>(lost), x)});
+  return terms.Where(terms.Add("Greater", {left, terms.Number(0, x)}), left,
+                     terms.Number(std::nan(""), x));
+}
+
 Term Mean(Terms& terms, Call& call) {
   terms.UnifyOrdered(call.arguments);
-  return {call[0].kind, terms.Add("tft.mean", {FloatColumnOf(terms, call[0])})};
+  const Output x = FloatColumnOf(terms, call[0]);
+  // The op's mean of nothing is 0.
+  const Term count = {Kind::kNumber, DegreesOfFreedom(terms, x, 0)};
+  return {call[0].kind, terms.KeepGaps(count, terms.Add("tft.mean", {x}))};
 }
 
 Term Variance(Terms& terms, Call& call) {
   const Output x = FloatColumnOf(terms, call[0]);
-  const Output variance = terms.Add("tft.var", {x});
-  if (!call.has(1)) return {Kind::kNumber, variance};
-  const Output count =
-      terms.Add("tft.sum", {terms.Cast(terms.Add("IsFinite", {x}), terms.dtype(x))});
-  const Output freedom = terms.Add("Sub", {count, terms.Number(terms.KnownNumber(call[1]), x)});
-  return {Kind::kNumber, terms.Add("RealDiv", {terms.Add("Mul", {variance, count}), freedom})};
+  const Output count = DegreesOfFreedom(terms, x, 0);
+  const Output freedom =
+      call.has(1) ? DegreesOfFreedom(terms, x, terms.KnownInteger(call[1])) : count;
+  const Output correction = terms.Add("RealDiv", {count, freedom});
+  return {Kind::kNumber, terms.Add("Mul", {terms.Add("tft.var", {x}), correction})};
 }
 
 Term Deviation(Terms& terms, Call& call) {
@@ -144,6 +155,7 @@ Term ApplyVocabulary(Terms& terms, Call& call) {
   if (!call[1].is(Kind::kLearnedList)) {
     if (!call[1].is(Kind::kList)) FailKind(call[1], "a list");
     std::vector<std::string> words;
+    words.reserve(call[1].items->size());
     for (const Term& word : *call[1].items) words.push_back(terms.KnownText(terms.Spelled(word)));
     vocabulary = terms.Constant(Tensor::Of(words));
   }
