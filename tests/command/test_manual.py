@@ -58,6 +58,16 @@ class Manual(InFolder):
     def test_preprocessing(self):
         self.follow("docs/preprocessing.md")
 
+    def test_formulas(self):
+        self.follow("docs/formulas.md")
+
+    def test_the_credit_guide(self):
+        self.follow("docs/credit.md")
+        for shown, name in zip(
+            blocks("docs/credit.md", "formulas"), ["features", "decision"], strict=True
+        ):
+            self.assertEqual(shown, (ROOT / f"examples/credit/{name}.formulas").read_text())
+
     def test_moving_off_tensorflow(self):
         self.follow("docs/tensorflow.md")
 
