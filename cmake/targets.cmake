@@ -26,6 +26,8 @@ function(coppice_target name)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # g++ 12 gives the first two for correct uses of std::string and std::optional.
     target_compile_options(${name} PRIVATE -Wno-restrict -Wno-maybe-uninitialized -Wno-psabi)
+    # Collecting its garbage less often saves g++ a twentieth of its time.
+    target_compile_options(${name} PRIVATE --param=ggc-min-heapsize=700000)
   endif()
   if(COPPICE_SANITIZE)
     target_compile_options(${name} PRIVATE -fsanitize=${COPPICE_SANITIZE} -fno-sanitize-recover=all)
@@ -33,7 +35,10 @@ function(coppice_target name)
   endif()
 endfunction()
 
+set(coppice_with_subfolders runtime/table runtime ops/transform tools/rows/csv tools/rows)
+
 # Compiles the files of each folder as one, which halves the time of a build and of the linter.
+# The folders of `coppice_with_subfolders` take in theirs, the first that fits.
 # A file with flags of its own is left alone, and so is one that Highway has include itself.
 function(coppice_compile_by_folder name)
   set_target_properties(${name} PROPERTIES
@@ -47,6 +52,12 @@ function(coppice_compile_by_folder name)
     if(NOT includes_itself)
       cmake_path(GET source PARENT_PATH folder)
       cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+      foreach(parent IN LISTS coppice_with_subfolders)
+        if(folder MATCHES "^${parent}(/|$)")
+          set(folder ${parent})
+          break()
+        endif()
+      endforeach()
       string(MAKE_C_IDENTIFIER ${folder} group)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()

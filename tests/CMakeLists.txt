@@ -44,6 +44,11 @@ foreach(name runtime_test ops_boosted_trees_test)
   set_tests_properties(${name}_concurrent PROPERTIES LABELS concurrent)
 endforeach()
 
+add_test(NAME command_concurrent
+  COMMAND python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/command -k many_batches -k shards)
+set_tests_properties(command_concurrent PROPERTIES
+  ENVIRONMENT COPPICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} LABELS concurrent)
+
 find_package(benchmark REQUIRED)
 coppice_program(runtime_benchmark benchmarks/runtime_benchmark.cc)
 target_link_libraries(runtime_benchmark PRIVATE coppice_ops benchmark::benchmark_main)

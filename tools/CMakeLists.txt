@@ -44,12 +44,12 @@ target_include_directories(coppice_tools SYSTEM PUBLIC ${generated})
 target_link_libraries(coppice_tools PUBLIC coppice_io protobuf::libprotobuf
   PRIVATE leveldb::leveldb PkgConfig::re2 PkgConfig::utf8proc)
 
-# These are not worth the compiler's full effort.
+# These and the command are not worth the compiler's full effort.
 target_compile_options(coppice_tools PRIVATE $<$<CONFIG:Release>:-O1>)
-set_property(SOURCE cli/main.cc PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 coppice_program(coppice_command ${sources})
+target_compile_options(coppice_command PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(coppice_command PROPERTIES OUTPUT_NAME coppice)
 target_compile_definitions(coppice_command PRIVATE COPPICE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(coppice_command

@@ -60,9 +60,9 @@ std::span<const RewriteRule> ExpandingRulesFor(const Graph& graph, const Registr
 
 /// Builds a graph in which some nodes have become several. The last of those takes the place and
 /// the name of the original.
-class Splicer {
+class NodeReplacer {
  public:
-  explicit Splicer(Graph& graph) : graph_(graph) {
+  explicit NodeReplacer(Graph& graph) : graph_(graph) {
     for (const Node& node : graph.nodes) names_.Take(node.name);
   }
 
@@ -118,10 +118,10 @@ Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits)
   Planning planning(graph, registry, limits, nullptr, false);
   Rewriter rewriter(planning, ExpandingRulesFor(graph, registry));
   std::deque<TypedNode>& typed = rewriter.program().nodes;
-  Splicer splicer(graph);
+  NodeReplacer replacer(graph);
   std::vector<Node> nodes;
   for (Node& node : graph.nodes) {
-    splicer.Redirect(node);
+    replacer.Redirect(node);
     for (const Output input : node.inputs) {
       if (input.index >= std::ssize(typed[input.node].outputs))
         Fail("{} has no output {}", Describe(nodes[input.node]), input.index);
@@ -136,7 +136,7 @@ Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits)
         // A function's effects must still happen.
         if (is_call && typed[i].kept) node.control_inputs.push_back(static_cast<int>(i));
         nodes.push_back(typed[i].node);
-        nodes.back().name = splicer.NameWithin(node.name, nodes.back().op);
+        nodes.back().name = replacer.NameWithin(node.name, nodes.back().op);
       }
       node = {node.name,
               outputs.size() == 1 ? "Identity" : "IdentityN",
@@ -145,10 +145,10 @@ Graph ExpandMappers(Graph graph, const Registry& registry, const Limits& limits)
               node.control_inputs};
       rewriter.AddNode(node);
     }
-    splicer.MovedTo(nodes.size());
+    replacer.MovedTo(nodes.size());
     nodes.push_back(std::move(node));
   }
-  return splicer.Finish(std::move(nodes));
+  return replacer.Finish(std::move(nodes));
 }
 
 std::map<int, int> PassOfAnalyzers(const Graph& graph, const Registry& registry) {
@@ -174,11 +174,11 @@ std::map<int, int> PassOfAnalyzers(const Graph& graph, const Registry& registry)
 
 Graph ReplaceAnalyzers(Graph graph, const std::map<int, std::vector<Tensor>>& learned) {
   graph.metadata.erase(kBaselineKey);
-  Splicer splicer(graph);
+  NodeReplacer replacer(graph);
   std::vector<Node> nodes;
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {
     Node& node = graph.nodes[i];
-    splicer.Redirect(node);
+    replacer.Redirect(node);
     if (const auto found = learned.find(i); found != learned.end()) {
       const auto constant = [&](std::string name, const Tensor& value) {
         return Node{std::move(name), "Const", {}, {{"value", value}, {"learned_by", node.op}}};
@@ -187,14 +187,14 @@ Graph ReplaceAnalyzers(Graph graph, const std::map<int, std::vector<Tensor>>& le
       for (size_t k = 0; found->second.size() > 1 && k < found->second.size(); ++k) {
         group.inputs.push_back({static_cast<int>(nodes.size()), 0});
         nodes.push_back(
-            constant(splicer.NameWithin(node.name, std::to_string(k)), found->second[k]));
+            constant(replacer.NameWithin(node.name, std::to_string(k)), found->second[k]));
       }
       node = found->second.size() == 1 ? constant(node.name, found->second[0]) : group;
     }
-    splicer.MovedTo(nodes.size());
+    replacer.MovedTo(nodes.size());
     nodes.push_back(std::move(node));
   }
-  return splicer.Finish(std::move(nodes));
+  return replacer.Finish(std::move(nodes));
 }
 
 }  // namespace coppice

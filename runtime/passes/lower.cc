@@ -36,8 +36,8 @@ Output AddInput(Rewriter& rewriter, const SignatureInput& input, int& arguments)
 }
 
 /// Has `value` stand for an input's tensor and, if that is a group, for the tensors in it.
-void Feed(const Rewriter& rewriter, const Graph& graph, Output tensor, Output value,
-          std::map<Output, Output>& fed) {
+void FeedTensor(const Rewriter& rewriter, const Graph& graph, Output tensor, Output value,
+                std::map<Output, Output>& fed) {
   fed[tensor] = value;
   const Node& replaced = graph.nodes[tensor.node];
   const NodeInfo group = rewriter.Producer(value);
@@ -72,7 +72,7 @@ Lowered Lower(Planning& planning, const Graph& graph, std::span<const SignatureI
     } catch (...) {
       RethrowAt("input " + Quote(input.name));
     }
-    Feed(rewriter, graph, input.tensor, values.back(), fed);
+    FeedTensor(rewriter, graph, input.tensor, values.back(), fed);
   }
 
   Lowered lowered{Program(planning), {}, {}, {}, {}};

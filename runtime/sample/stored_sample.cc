@@ -98,6 +98,7 @@ class SampleReader {
 
   Value ValueOf(const Node& node) const {
     std::vector<Tensor> parts;
+    parts.reserve(node.inputs.size());
     for (const Output input : node.inputs) parts.push_back(ConstantOf(graph_.nodes[input.node]));
     if (node.op == "SparseTensor" && parts.size() == 3)
       return Value::Sparse(parts[0], parts[1], parts[2]);

@@ -55,7 +55,7 @@ TypeFit FitOfTypes(const Signature& variant, const Offers& offers) {
 
 const Signature& ChooseVariant(const Graph& graph, const Signature& signature,
                                const Offers& offers) {
-  if (graph.signatures.size() == 1) return signature;
+  if (graph.signatures.size() == 1) return graph.signatures[0];
   auto [variants, found] = BestByName(VariantsOf(graph, signature), offers);
   if (variants.size() == 1 || (found == 0 && !offers.is_table)) return *variants[0];
   const Signature* const last = variants.back();

@@ -3,7 +3,7 @@
 #include <climits>
 #include <fstream>
 
-#include "tests/runtime/scratch_folder.h"
+#include "tests/support/temporary_folder.h"
 
 namespace coppice {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "runtime/file/file_format.h"
 #include "tests/runtime/draft.h"
-#include "tests/runtime/scratch_folder.h"
+#include "tests/support/temporary_folder.h"
 
 namespace coppice {
 namespace {

@@ -12,7 +12,7 @@
 #include "coppice/train.h"
 #include "runtime/parallel/parallel.h"
 #include "tests/runtime/draft.h"
-#include "tests/runtime/scratch_folder.h"
+#include "tests/support/temporary_folder.h"
 #include "tools/rows/rows.h"
 
 namespace coppice {

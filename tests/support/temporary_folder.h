@@ -37,4 +37,11 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
+/// Gives each test an empty folder.
+class InScratchFolder : public testing::Test {
+ protected:
+  TemporaryFolder scratch;
+  std::string folder = scratch.path();
+};
+
 }  // namespace coppice

@@ -24,7 +24,7 @@ std::pair<Graph, ValueFields> ExpandForBuilder(std::string_view expression,
     operands.push_back({*dtype, kind, column});
   }
   auto [graph, result] = ExpandFormula(expression, operands);
-  return {std::move(graph), {std::string(ToString(result.dtype)), result.kind, result.column}};
+  return {graph, {std::string(ToString(result.dtype)), result.kind, result.column}};
 }
 
 }  // namespace
