@@ -72,9 +72,9 @@ std::vector<SignatureOutput> Attach(Splicer& splicer, const Graph& part, const S
   return splicer.Splice(back.inputs, feeds, FetchableOutputs(part, back));
 }
 
-Joined Follow(Splicer& splicer, const Graph& first, const Signature& front, const Graph& second,
+Joined Follow(Splicer& splicer, const Graph& whole, const Signature& front, const Graph& second,
               const Signature& wanted, const Registry& registry) {
-  StageOffers offers(first, front, registry);
+  StageOffers offers(whole, front, registry);
   const Signature& back = offers.ChooseVariantOf(second, wanted);
   CheckPassingThrough(back, offers);
   Joined joined = {{front.name, front.inputs}};
@@ -90,10 +90,59 @@ Joined Follow(Splicer& splicer, const Graph& first, const Signature& front, cons
   const auto own_end = outputs.begin() + std::ssize(back.outputs);
   joined.signature.outputs.assign(outputs.begin(), own_end);
   // Reasons were asked for, so they stay among the outputs.
-  for (const SignatureOutput& output : std::span(own_end, outputs.end()))
-    (output.name.starts_with(kReasonPrefix) ? joined.signature.outputs : joined.earlier)
-        .push_back(output);
+  for (const SignatureOutput& output : std::span(own_end, outputs.end())) {
+    const bool is_reason =
+        output.name.starts_with(kReasonPrefix) && whole.nodes[output.tensor.node].op == kReasonsOp;
+    (is_reason ? joined.signature.outputs : joined.earlier).push_back(output);
+  }
   return joined;
+}
+
+/// A column that one stage rounds to float32 must reach a later one whole, or a cut-off there would
+/// flip at its boundary. So `graph` gains a variant that takes such columns as float64.
+void AddWiderVariant(Graph& graph, const std::string& name, const Graph& second,
+                     const Signature& wanted, const Registry& registry) {
+  const std::vector<const Signature*> variants = VariantsOf(graph, graph.FindSignature(name));
+  std::set<std::string> rounded;
+  StageOffers offers(graph, *variants.back(), registry);
+  for (const SignatureInput& input : offers.ChooseVariantOf(second, wanted).inputs) {
+    const Offer* offer = offers.Find(input.name);
+    const bool is_input =
+        offer != nullptr && offer >= offers.all().data() + offers.outputs().size();
+    if (is_input && input.type.dtype == DType::kFloat64 && offer->type.dtype == DType::kFloat32 &&
+        offer->type.layout == Layout::kDense && graph.nodes[offer->tensor.node].op == "Placeholder")
+      rounded.insert(offer->name);
+  }
+  for (const Signature* variant : variants) {
+    for (const SignatureInput& input : variant->inputs) {
+      if (input.type.dtype == DType::kFloat64) rounded.erase(input.name);
+    }
+  }
+  if (rounded.empty()) return;
+
+  Signature wider = *variants.back();
+  const auto earlier = StageOutputs(graph, *variants.back());
+  Signature stages = {fmt::format("{}/{}_wider", kStagesSignature, wider.name),
+                      {},
+                      {earlier.begin(), earlier.end()},
+                      std::string(kStagesSignature)};
+  wider.name += "_wider";
+  wider.variant_of = variants[0]->name;
+  UniqueNames node_names;
+  for (const Node& node : graph.nodes) node_names.Take(node.name);
+  for (SignatureInput& input : wider.inputs) {
+    if (!rounded.contains(input.name)) continue;
+    // The other variants go on feeding the same tensor, which is now a cast's.
+    Node& narrow = graph.nodes[input.tensor.node];
+    input.tensor = {static_cast<int>(graph.nodes.size()), 0};
+    input.type.dtype = DType::kFloat64;
+    narrow = {narrow.name, "Cast", {input.tensor}, {{"DstT", DType::kFloat32}}};
+    graph.nodes.push_back(MakePlaceholder(node_names.Take(input.name + "/float64"), input.type));
+  }
+  stages.inputs = wider.inputs;
+  graph.signatures.push_back(std::move(wider));
+  if (!stages.outputs.empty()) graph.signatures.push_back(std::move(stages));
+  RenumberRoots(graph, SortNodes(graph.nodes));
 }
 
 /// The first of `variants` takes the first of `names`, and the other names stand for it too.
@@ -152,16 +201,24 @@ std::vector<SignatureInput> SharedInputs(const std::vector<NamedGraph>& models) 
   const auto has = [](const std::string& /*name*/) { return false; };
   const auto type = [](const std::string& /*name*/) { return DType::kNone; };
   for (const NamedGraph& model : models) {
-    for (const SignatureInput& input :
-         ChooseVariant(model.graph, model.graph.FindSignature(), Offers{0, has, type, true})
-             .inputs) {
-      const auto [place, is_new] =
-          places.emplace(NameKey(input.name, Likeness::kGaps), inputs.size());
+    const auto& own =
+        ChooseVariant(model.graph, model.graph.FindSignature(), Offers{0, has, type, true}).inputs;
+    std::multiset<std::string> loose_names;
+    for (const SignatureInput& input : own)
+      loose_names.insert(NameKey(input.name, Likeness::kLoose));
+    for (const SignatureInput& input : own) {
+      // Letter case tells two columns apart only for a model that has both.
+      const bool has_twin = loose_names.count(NameKey(input.name, Likeness::kLoose)) > 1;
+      const auto [place, is_new] = places.emplace(
+          NameKey(input.name, has_twin ? Likeness::kGaps : Likeness::kLoose), inputs.size());
       if (is_new) inputs.push_back(input);
       DType& shared = inputs[place->second].type.dtype;
-      const DType own = input.type.dtype;
-      if (shared != own && IsNumeric(shared) && IsNumeric(own))
-        shared = IsFloat(shared) || IsFloat(own) ? DType::kFloat64 : DType::kInt64;
+      const DType dtype = input.type.dtype;
+      if (shared == dtype) continue;
+      Require(IsNumeric(shared) && IsNumeric(dtype),
+              "{} takes {} as {}, but an earlier model takes it as {}", Quote(model.name),
+              Quote(input.name), dtype, shared);
+      shared = IsFloat(shared) || IsFloat(dtype) ? DType::kFloat64 : DType::kInt64;
     }
   }
   return inputs;
@@ -173,14 +230,15 @@ Graph Compose(const Graph& first, const Graph& second, const std::string& first_
               const std::string& second_signature, const Registry& registry) {
   CheckStructure(first);
   CheckStructure(second);
-  const Signature& front = first.FindSignature(first_signature);
   const Signature& back = second.FindSignature(second_signature);
   Graph whole = first;
+  AddWiderVariant(whole, first_signature, second, back, registry);
+  const Signature& front = whole.FindSignature(first_signature);
   Splicer splicer(whole, second, registry);
   std::vector<Joined> variants;
-  for (const Signature* variant : VariantsOf(first, front)) {
+  for (const Signature* variant : VariantsOf(whole, front)) {
     try {
-      variants.push_back(Follow(splicer, first, *variant, second, back, registry));
+      variants.push_back(Follow(splicer, whole, *variant, second, back, registry));
     } catch (const Error&) {
       // A variant whose inputs the second graph cannot take is only left out.
       if (variants.empty()) throw;
@@ -195,7 +253,7 @@ Graph Compose(const Graph& first, const Graph& second, const std::string& first_
   MergeMetadata(whole, second, ", then ");
   std::vector<std::string> names;
   AddNamesOf(second, back, names);
-  AddNamesOf(first, front, names);
+  AddNamesOf(whole, front, names);
   SetSignatures(whole, std::move(variants), names);
   return whole;
 }
@@ -211,7 +269,7 @@ Graph SideBySide(const std::vector<NamedGraph>& models, const Registry& registry
     input.tensor = {static_cast<int>(whole.nodes.size()), 0};
     whole.nodes.push_back(MakePlaceholder(node_names.Take(input.name), input.type));
   }
-  StageOffers offers(whole, joined.signature, registry);
+  StageOffers offers(whole, joined.signature, registry, Likeness::kLoose);
   std::vector<std::string> names = {"predict"};
   std::set<std::string> output_names;
   for (const auto& [name, graph] : models) {

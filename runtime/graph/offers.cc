@@ -25,7 +25,8 @@ std::vector<SignatureOutput> FetchableOutputs(const Graph& graph, const Signatur
   return outputs;
 }
 
-StageOffers::StageOffers(const Graph& graph, const Signature& signature, const Registry& registry) {
+StageOffers::StageOffers(const Graph& graph, const Signature& signature, const Registry& registry,
+                         Likeness loosest) {
   const std::vector<SignatureOutput> outputs = FetchableOutputs(graph, signature);
   const Limits limits;
   Resources resources;
@@ -47,7 +48,7 @@ StageOffers::StageOffers(const Graph& graph, const Signature& signature, const R
     if (!taken.contains(input.name)) offers_.push_back({input.name, input.tensor, input.type});
   }
   for (const Offer& offer : offers_) names_.push_back(offer.name);
-  index_.emplace(names_, Likeness::kGaps);
+  index_.emplace(names_, loosest);
 }
 
 const Offer* StageOffers::Find(const std::string& name) {

@@ -17,14 +17,15 @@ std::vector<SignatureOutput> FetchableOutputs(const Graph& graph, const Signatur
 /// those do not hide.
 class StageOffers {
  public:
-  StageOffers(const Graph& graph, const Signature& signature, const Registry& registry);
+  /// By default gaps are alike, as LightGBM turns a name's spaces into underscores.
+  StageOffers(const Graph& graph, const Signature& signature, const Registry& registry,
+              Likeness loosest = Likeness::kGaps);
   StageOffers(const StageOffers&) = delete;
   StageOffers& operator=(const StageOffers&) = delete;
 
   std::span<const Offer> all() const { return offers_; }
   std::span<const Offer> outputs() const { return all().first(output_count_); }
 
-  /// LightGBM turns the spaces in a name into underscores, but another letter case does not match.
   const Offer* Find(const std::string& name);
 
   /// The variant of a later stage's signature that suits them.

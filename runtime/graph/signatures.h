@@ -20,6 +20,7 @@ inline constexpr std::string_view kHiddenPrefix = "earlier/";
 
 /// Starts the names of the outputs that give a score's reasons.
 inline constexpr std::string_view kReasonPrefix = "reason_";
+inline constexpr std::string_view kReasonsOp = "LargestContributions";
 
 /// Whether it is the signature of the stages, or a variant of it.
 bool IsOfStages(const Signature& signature);

@@ -285,3 +285,8 @@ def test_a_model_of_serialized_examples_takes_their_features_as_columns():
     assert (got["mass"].tolist(), got["age"].tolist()) == ([1, 9], [9, 9])
     with pytest.raises(coppice.Error, match="no column for any"), pytest.warns():
         session.predict({"exmples": [b""]})
+
+
+def test_what_an_array_masks_is_missing():
+    got = coppice.Session(echo(x=("float32",))).predict(np.ma.masked_greater([1.0, 99.0], 50))
+    np.testing.assert_array_equal(got["x"], [1, np.nan])

@@ -166,6 +166,9 @@ TEST(Csv, TellsRowNamesFromRowsThatAreTooLong) {
   EXPECT_EQ(ReadOne("\"a\" \"b\" \"c\"\n\"1\" 1 2 3\n\"2\" 4 5 6\n", kMatrix), matrix);
   EXPECT_EQ(ReadOne(",a,b,c\n0,1,2,3\n1,4,5,6\n", kMatrix), matrix);
   EXPECT_EQ(ReadOne("\"year\"\n\"1\" 7\n\"2\" 8\n", kYear), Tensor::Of<int64_t>({7, 8}));
+  EXPECT_TRUE(
+      Refuses("a,body_mass\n63.7,48.41,1\n26.9,188.2,0\n", {kMass}, "expected 2 cells, got 3"));
+  EXPECT_TRUE(Refuses("a,body_mass\n63,48.41,1\n26,188.2,0\n", {kMass}, "expected 2 cells, got 3"));
   EXPECT_TRUE(Refuses("id,body_mass\n1,3,5\n2,4,2\n", {kMass}, "expected 2 cells, got 3"));
   EXPECT_TRUE(Refuses("id\tbody_mass\na\t3\t5\na\t4\t2\n", {kMass}, "expected 2 cells, got 3"));
 }

@@ -122,9 +122,20 @@ TEST(Compose, FollowsEachVariantOfAModelWithOneCopyOfTheTables) {
   }
 }
 
+TEST(Compose, DoesNotRoundAColumnForALaterStageThatTakesItWhole) {
+  const Graph two = Compose(Sum({"x", "z"}, "a"), Sum({"a", "x"}, "b", DType::kFloat64));
+  const Session session(Compose(two, Sum({"a", "z"}, "c", DType::kFloat64)));
+  const NamedValues whole =
+      session.Run("", {{"x", Tensor::Of({0.1})}, {"z", Tensor::Of({0.3})}}, {"b", "c"});
+  EXPECT_EQ(whole.at("b"), Tensor::Of({double{0.1F + 0.3F} + 0.1}));
+  EXPECT_EQ(whole.at("c"), Tensor::Of({double{0.1F + 0.3F} + 0.3}));
+  const NamedValues narrow = {{"x", Tensor::Of({1.F})}, {"z", Tensor::Of({2.F})}};
+  EXPECT_EQ(session.Run("", narrow).at("c"), Tensor::Of({5.0}));
+}
+
 TEST(SideBySide, GivesEachModelItsOwnPrecision) {
   const Graph both =
-      SideBySide({{"a", Sum({"my x"}, "y")}, {"b", Sum({"my_x", "z"}, "y", DType::kFloat64)}});
+      SideBySide({{"a", Sum({"my x"}, "y")}, {"b", Sum({"My_X", "z"}, "y", DType::kFloat64)}});
   const NamedValues row = {{"my x", Tensor::Of({0.1})}, {"z", Tensor::Of({0.0})}};
   EXPECT_EQ(Session(both).Run("", row),
             (NamedValues{{"a_y", Tensor::Of({0.1F})}, {"b_y", Tensor::Of({0.1})}}));

@@ -27,6 +27,7 @@ std::string ExplainFile(const Flags& flags, const Session& session, const Signat
 std::string ExplainRow(const Flags& flags, const Session& session, const Signature& signature) {
   const Lineage lineage(session, signature, Lineage::Columns::kWithStages);
   const Explanation explanation(session, signature, lineage);
+  if (!explanation.Caveat().empty()) Say(explanation.Caveat());
   InputFile file(flags.inputs[0], flags.read);
   file.Start(session, signature, EntryOf(session, signature, explanation.fetches())->inputs);
   int64_t rows_before = 0;

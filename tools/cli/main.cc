@@ -16,7 +16,8 @@ namespace {
 enum ExitStatus : uint8_t { kSuccess, kInvalid, kUsage, kUnsupported };
 
 constexpr const char* kGraphHelp =
-    "A .cpg file, a text form, a SavedModel, a GraphDef, or an ONNX, XGBoost or LightGBM model";
+    "A .cpg file, a text form, formulas, or a TensorFlow, ONNX, XGBoost, LightGBM or CatBoost "
+    "model";
 
 constexpr const char* kBaselineHelp = "Store a summary of this file's rows in the graph, for drift";
 
@@ -145,7 +146,7 @@ class CommandLine {
   void ReasonsFlags() {
     CLI::Option* count = Option("--reasons", "N", flags_.reasons,
                                 "Also give the N features that pushed each row's score up most")
-                             ->check(CLI::PositiveNumber.description(""));
+                             ->check(CLI::Range(1, 1000).description(""));
     command_->add_flag("--reasons-down", flags_.reasons_down, "Give those that pushed it down")
         ->needs(count);
   }

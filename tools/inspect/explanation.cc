@@ -18,8 +18,9 @@
 namespace coppice {
 namespace {
 
-FoundForest LastForest(const Session& session, const Lineage& lineage) {
+FoundForest LastForest(const Session& session, const Lineage& lineage, size_t& count) {
   std::vector<FoundForest> forests = FindForests(session, lineage);
+  count = forests.size();
   if (forests.empty())
     Fail(ErrorCode::kUnsupported,
          "only a forest's score can be explained, and this graph has none; without --row, explain "
@@ -89,7 +90,7 @@ std::string Bar(double share) {
 
 Explanation::Explanation(const Session& session, const Signature& signature, const Lineage& lineage)
     : lineage_(lineage),
-      found_(LastForest(session, lineage)),
+      found_(LastForest(session, lineage, forest_count_)),
       classes_(ClassLabels(session.graph())) {
   std::set<std::string> wanted = {lineage.Reference({found_.node, 0})};
   if (found_.contributions) wanted.insert(lineage.Reference({*found_.contributions, 0}));
@@ -106,6 +107,11 @@ Explanation::Explanation(const Session& session, const Signature& signature, con
       wanted.insert(score_ = output.name);
   }
   fetches_.assign(wanted.begin(), wanted.end());
+}
+
+std::string Explanation::Caveat() const {
+  if (forest_count_ == 1) return "";
+  return fmt::format("the graph has {} forests, and this explains only the last", forest_count_);
 }
 
 std::vector<double> Explanation::Contributions(const NamedValues& fetched,

@@ -13,6 +13,9 @@ class Explanation {
   /// Throws if the signature has no forest.
   Explanation(const Session& session, const Signature& signature, const Lineage& lineage);
 
+  /// Empty unless the graph has other forests too.
+  std::string Caveat() const;
+
   /// What to compute for the row.
   const std::vector<std::string>& fetches() const { return fetches_; }
 
@@ -59,6 +62,7 @@ class Explanation {
   std::vector<Path> Paths(const NamedValues& fetched, const Account& account) const;
 
   const Lineage& lineage_;
+  size_t forest_count_ = 0;
   FoundForest found_;
   std::vector<std::string> classes_;
   std::string score_;

@@ -39,7 +39,7 @@ Node ReasonsNode(const Session& session, const Signature& signature, const Reaso
   const FeatureGroups groups =
       GroupFeatures(std::span(found.features).first(found.features.size() - derived));
 
-  Node node = {"reasons", "LargestContributions", {{*found.contributions, 0}, {found.node, 0}}};
+  Node node = {"reasons", std::string(kReasonsOp), {{*found.contributions, 0}, {found.node, 0}}};
   std::vector<std::string> names;
   std::vector<int64_t> sources;
   std::map<Output, int64_t> columns;
@@ -95,7 +95,7 @@ Graph WithReasons(const Session& session, const ReasonOptions& options) {
     graph.nodes.push_back(std::move(node));
     std::vector<SignatureOutput> outputs = variant->outputs;
     std::erase_if(outputs, [&](const SignatureOutput& output) {
-      return given.nodes[output.tensor.node].op == "LargestContributions";
+      return given.nodes[output.tensor.node].op == kReasonsOp;
     });
     for (int i = 0; i < std::ssize(names); ++i) {
       Require(std::ranges::count(outputs, names[i], &SignatureOutput::name) == 0,

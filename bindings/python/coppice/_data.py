@@ -55,6 +55,8 @@ def _encode(item: object) -> bytes:
 
 def to_array(given: object) -> NDArray[Any]:
     """Numbers as they are, if they are contiguous, and strings and dates as bytes objects."""
+    if isinstance(given, np.ma.MaskedArray):
+        given = given.tolist()  # with None for what is masked
     try:
         array = np.asarray(given)
     except UnicodeDecodeError:  # bytes among str

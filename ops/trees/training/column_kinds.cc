@@ -40,8 +40,10 @@ Tensor DaysOf(std::string_view name, const Tensor& dates) {
     const std::optional<DateFields> fields = ReadPlainDate(text);
     const std::optional<int64_t> moment = fields ? fields->Moment() : std::nullopt;
     if (!moment && !IsMissingDate(text))
-      Fail("row {}, column {}: {} is not a date, as the column's other values are", days.size() + 1,
-           Quote(name), Quote(cell));
+      Fail(
+          "row {}, column {}: {} is not a date, as the column's other values are; name it with "
+          "--na, or the column with --categorical",
+          days.size() + 1, Quote(name), Quote(cell));
     days.push_back(moment ? static_cast<float>(static_cast<double>(*moment) / kMicrosPerDay)
                           : std::nanf(""));
   }

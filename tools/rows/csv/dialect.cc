@@ -1,9 +1,11 @@
 #include "tools/rows/csv/dialect.h"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <tuple>
 #include <unordered_set>
+#include <utility>
 
 #include "runtime/fail.h"
 #include "runtime/table/name_index.h"
@@ -89,7 +91,8 @@ std::string CandidateSeparators(std::string_view start, const ReadOptions& optio
 }
 
 /// Whether each row starts with a name of its own, for which the header has no cell, as R writes
-/// it. Rows that are long because of a stray separator or a decimal comma must not pass for that.
+/// it. Rows that are long because of a stray separator, a decimal comma or a nameless last column
+/// must not pass for that, so names without quotes must be words, or rising counts.
 bool HasRowNames(std::string_view text, const Line& header, char separator, bool must_be_quoted) {
   const size_t width = header.cells.size() + 1;
   std::unordered_set<std::string> names;
@@ -97,6 +100,9 @@ bool HasRowNames(std::string_view text, const Line& header, char separator, bool
   bool fills_last = false;
   bool all_quoted = true;
   bool has_points = false;
+  bool are_words = true;
+  bool are_counts = true;
+  int64_t last_count = -1;
   for (RecordScanner record(text.substr(header.end), separator); record.Next();) {
     if (record.size() == 0) continue;
     if (record.size() + 1 == width) return false;
@@ -107,11 +113,17 @@ bool HasRowNames(std::string_view text, const Line& header, char separator, bool
     if (record[0].empty() || !names.emplace(record[0]).second) return false;
     fills_last = fills_last || !TrimSpace(record[width - 1]).empty();
     all_quoted = all_quoted && record.raw().starts_with('"');
+    are_words = are_words && !LooksLikeNumber(record[0]);
+    int64_t count = -1;
+    const bool is_whole =
+        std::from_chars(record[0].begin(), record[0].end(), count).ptr == record[0].end();
+    are_counts = are_counts && is_whole && std::exchange(last_count, count) < count;
     for (size_t i = 1; i < width && !has_points; ++i)
       has_points = UseOfMark(record[i], '.') != MarkUse::kNone;
   }
   return fills_last && names.size() > other_rows &&
-         (all_quoted || (!must_be_quoted && (separator != ',' || has_points)));
+         (all_quoted ||
+          (!must_be_quoted && (are_words || are_counts) && (separator != ',' || has_points)));
 }
 
 }  // namespace
@@ -160,8 +172,9 @@ Dialect FindDialect(std::string_view start, bool is_whole, const std::vector<std
       HasSpaceAfterEach(start.substr(header.start, header.end - header.start), dialect.separator);
   dialect.header =
       dialect.has_header ? header.cells : std::vector<std::string>(header.cells.size());
-  if (dialect.has_header && HasRowNames(start, header, dialect.separator, false))
-    dialect.header.emplace(dialect.header.begin());
+  dialect.has_row_names =
+      dialect.has_header && HasRowNames(start, header, dialect.separator, false);
+  if (dialect.has_row_names) dialect.header.emplace(dialect.header.begin());
   if (!dialect.has_header) {
     // A first row of the wrong width is to be reported, not passed over as a title.
     const std::vector<Line> lines = FirstLines(start, dialect.separator);

@@ -17,6 +17,8 @@ struct Dialect {
   bool has_header = true;
   /// The header was found by the names in it.
   bool has_wanted_names = false;
+  /// Each row starts with a cell that the header lacks.
+  bool has_row_names = false;
   /// The header has a space after each separator, so spaces are no part of any cell.
   bool is_spaced = false;
   /// Where the rows start, after any title and the header.

@@ -40,6 +40,10 @@ class CsvReader : public RowReader {
     for (const InputColumn& column : columns_)
       names.insert(names.end(), {column.name, column.name + "_0"});
     const Header header = ReadHeader(names);
+    if (dialect_.has_row_names)
+      options_.note(
+          "each row has one cell more than the header, so its first is taken for its name, as R "
+          "writes it");
     named_columns_ = NamedWidth(header.names);
     placement_ = At(fmt::format("line {}", std::max<int64_t>(1, dialect_.first_line - 1)),
                     [&] { return PlaceColumns(header, columns_, options_.keep, options_.note); });
