@@ -208,8 +208,8 @@ TEST_F(ImportTest, ComposedGraphAnswersAsItsPartsInTurn) {
       Session(second).Run("", {{"features", Tensor::Of(features).Reshaped({4, 2})}});
   EXPECT_TRUE(Near(Score(Compose(first, second), "saved_models/rows.csv", {"margin"}).at("margin"),
                    in_turn.at("margin")));
-  EXPECT_TRUE(Fails([&] { Compose(first, Import(Data("forests/xgb_categories.ubj"))); },
-                    "nothing matches 'zip'"));
+  const Graph with_more = Compose(first, Import(Data("forests/xgb_categories.ubj")));
+  EXPECT_EQ(std::ranges::count(with_more.FindSignature().inputs, "zip", &SignatureInput::name), 1);
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "ops/trees/forest/channels.h"
 #include "ops/common/simd_dispatch.h"
+#include "ops/trees/forest/channels.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/trees/forest/channel_kernel.cc"

@@ -4,9 +4,8 @@
 // categories. Transposed, the bytes are eight `Bits`. Any comparison with a constant is then one or
 // two logical steps from small tables for their high and low four bits.
 
-#include "ops/trees/forest/block_layout.h"
-
 #include "ops/common/simd_dispatch.h"
+#include "ops/trees/forest/block_layout.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/trees/forest/condition_kernel.cc"

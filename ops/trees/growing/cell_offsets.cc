@@ -55,7 +55,7 @@ bool FindCellOffsets(const uint32_t* first_cells, const int32_t* buckets, int64_
                      uint32_t bucket_count, CellOffset* offsets) {
   // Read as unsigned, a negative bucket is too high.
   return COPPICE_SIMD_DISPATCH(FindOffsets)(first_cells, reinterpret_cast<const uint32_t*>(buckets),
-                                           count, bucket_count, offsets);
+                                            count, bucket_count, offsets);
 }
 #endif
 
