@@ -74,10 +74,13 @@ TEST(Rows, AreTheSameHoweverTheyAreSaved) {
           "island,body_mass\n1,Dream,1234.5\n2,NA,NA\n",
           "island,body_mass\nDream,1234.5,\nNA,,\n",
           R"({"instances": [{"island": "Dream", "body_mass": 1234.5}, {"island": "NA", "body_mass": NaN}]})",
-          "{\"signature_name\": \"\", \"instances\": [\n{\"island\": {\"b64\": "
-          "\"RHJlYW0=\"},\n\"body_mass\": 1234.5},\n{\"island\": \"NA\"}\n]}\n",
-          "{\"instances\": [2], \"island\": \"Dream\", \"body_mass\": 1234.5}\n{\"island\": "
-          "\"NA\"}",
+          R"({"signature_name": "", "instances": [
+{"island": {"b64": "RHJlYW0="},
+"body_mass": 1234.5},
+{"island": "NA"}
+]})",
+          R"({"instances": [2], "island": "Dream", "body_mass": 1234.5}
+{"island": "NA"})",
           "island, body_mass\nDream, 1234.5\nNA, NA\n",
           "body_mass | island\n1234.5 | Dream\n | NA\n",
           "island,body_mass\nDream,1234.5\n , \nNA,\n",

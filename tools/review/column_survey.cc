@@ -81,7 +81,8 @@ float Percentile(const ColumnSurvey& column, int percent) {
   const double total = WeightOfNumbers(column);
   double below = 0;
   for (const WeightedNumber& number : column.numbers) {
-    if (WholePercent(below += number.weight, total) >= percent) return number.value;
+    below += number.weight;
+    if (WholePercent(below, total) >= percent) return number.value;
   }
   return std::nanf("");
 }

@@ -68,7 +68,10 @@ void Ranking::Merge(const Ranking& other) {
 void Ranking::Settle() {
   const auto is_higher = [](const Point& a, const Point& b) { return a.score > b.score; };
   std::sort(points_.begin() + settled_, points_.end(), is_higher);
-  std::inplace_merge(points_.begin(), points_.begin() + settled_, points_.end(), is_higher);
+  std::vector<Point> merged(points_.size());
+  const auto middle = points_.begin() + settled_;
+  std::merge(points_.begin(), middle, middle, points_.end(), merged.begin(), is_higher);
+  std::ranges::copy(merged, points_.begin());
   settled_ = 0;
   for (const Point point : points_) {
     if (settled_ > 0 && points_[settled_ - 1].score == point.score) {

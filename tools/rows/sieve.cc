@@ -26,7 +26,7 @@ std::optional<std::span<const Value>> RunSifting(Runner& runner, std::vector<Val
   std::vector<RejectedRow> origins = std::exchange(batch.origins, nullptr)();
   for (auto& [row, reason] : refused)
     batch.rejected.push_back({origins[row].line, std::move(reason), std::move(origins[row].text)});
-  std::ranges::stable_sort(batch.rejected, {}, &RejectedRow::line);
+  std::ranges::sort(batch.rejected, {}, &RejectedRow::line);
   std::vector<int64_t> rows = RowRange(0, batch.rows.value());
   std::erase_if(rows, [&](int64_t row) { return refused.contains(row); });
   batch.rows = std::ssize(rows);

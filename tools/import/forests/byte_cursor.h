@@ -26,7 +26,8 @@ class ByteCursor {
   template <typename T>
   T Read() {
     T record;
-    std::memcpy(&record, Take(sizeof(T)).data(), sizeof(T));
+    const std::string_view bytes = Take(sizeof(T));
+    std::memcpy(&record, bytes.data(), bytes.size());
     return record;
   }
 

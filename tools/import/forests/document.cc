@@ -129,14 +129,14 @@ template std::vector<int32_t> Document::Numbers(std::string_view) const;
 
 double Document::Number() const {
   if (kind_ != Kind::kNumber) return static_cast<double>(Integer());
-  return marker_ != 0 ? UbjsonScanner::Number(marker_, bytes_.data())
+  return marker_ != 0 ? UbjsonScanner::Number(marker_, bytes_.begin())
                       : ParseModelNumber<double>(bytes_);
 }
 
 int64_t Document::Integer() const {
   if (kind_ == Kind::kBool) return bytes_ == "true" ? 1 : 0;
   if (kind_ != Kind::kNumber) Expect(Kind::kNumber);
-  return marker_ != 0 ? UbjsonScanner::Integer(marker_, bytes_.data())
+  return marker_ != 0 ? UbjsonScanner::Integer(marker_, bytes_.begin())
                       : ParseModelNumber<int64_t>(bytes_);
 }
 

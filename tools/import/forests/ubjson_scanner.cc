@@ -94,7 +94,7 @@ void UbjsonScanner::ReadChildren(Document& parent, char end, int depth) {
 
 size_t UbjsonScanner::ReadCount() {
   const char marker = Take(1)[0];
-  const int64_t count = Integer(marker, Take(SizeOf(marker)).data());
+  const int64_t count = Integer(marker, Take(SizeOf(marker)).begin());
   Require(0 <= count && count <= std::ssize(rest_), "the UBJSON is cut short");
   return count;
 }

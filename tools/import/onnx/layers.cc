@@ -119,8 +119,9 @@ Outputs TranslateEinsum(TypedScope& scope, const OnnxCall& call) {
   std::string labels(terms[0]);
   for (size_t i = 1; i < terms.size(); ++i) {
     const std::string pair = fmt::format("{},{}", labels, terms[i]);
-    const std::string later = i + 1 < terms.size() ? terms[i + 1].data() : "";
-    labels = later.empty() ? result : KeptLabels(labels + std::string(terms[i]), later + result);
+    std::string needed_later = result;
+    for (const std::string_view term : std::span(terms).subspan(i + 1)) needed_later += term;
+    labels = i + 1 == terms.size() ? result : KeptLabels(labels.append(terms[i]), needed_later);
     x = scope.Add("Einsum", {x, call.input(i)},
                   {{"equation", fmt::format("{}->{}", pair, labels)}});
   }

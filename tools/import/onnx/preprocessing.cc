@@ -29,7 +29,8 @@ Tensor DefaultOf(TypedScope& scope, const OnnxCall& call, DType dtype) {
 }
 
 /// From strings to integers or back, whichever the input asks for.
-Output MapEitherWay(TypedScope& scope, const OnnxCall& call, Tensor strings, Tensor integers) {
+Output MapEitherWay(TypedScope& scope, const OnnxCall& call, const Tensor& strings,
+                    const Tensor& integers) {
   const Output x = call.input(0);
   const bool from_strings = scope.dtype(x) == DType::kString;
   const Tensor& values = from_strings ? integers : strings;
