@@ -12,9 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 # Parsing these for every file would be most of the time, so they are precompiled.
-STANDARD_HEADERS = """algorithm array atomic chrono cmath compare cstdint deque fmt/core.h functional
-    map memory memory_resource mutex optional span stdexcept string string_view unordered_map
-    vector"""
+STANDARD_HEADERS = """algorithm array atomic chrono cmath compare cstdint deque fmt/core.h
+    functional map memory memory_resource mutex optional span stdexcept string string_view
+    unordered_map vector"""
 
 
 def joined_files(build: Path) -> Iterator[tuple[tuple[str, ...], str]]:
