@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Uses the release build from a project outside the checkout: as an archive, and by its git URL.
+# Uses the release build from a project outside the checkout: as an archive and, with
+# --from-git, also by its git URL, which builds the library anew.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d)
@@ -41,6 +42,9 @@ expect "foreign C symbols" "$(exported prefix/lib/libcoppice_c.so | grep -v '^co
 expect "links to protobuf" "$(ldd prefix/lib/libcoppice.so | grep -c protobuf)" 0
 expect "a library under 4 MB" "$(($(stat -Lc %s prefix/lib/libcoppice.so) < 4000000))" 1
 
+echo "the archive scores the penguins"
+[[ ${1:-} == --from-git ]] || exit 0
+
 build_host fetched -DCOPPICE_URL="file://$root" -DCOPPICE_TAG="$(git -C "$root" rev-parse HEAD)" \
   -DCMAKE_DISABLE_FIND_PACKAGE_Protobuf=ON --no-warn-unused-cli
-echo "the archive and the git URL both score the penguins"
+echo "the git URL scores the penguins"
