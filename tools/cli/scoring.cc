@@ -18,8 +18,8 @@ Scoring::Scoring(const Session& session, const std::string& signature,
     : session_(session),
       file_(path, options),
       signature_(file_.ChooseSignature(session.graph(), session.graph().FindSignature(signature))) {
-  entry_ = EntryOf(session, signature_,
-                   outputs.empty() && only_main ? DefaultOutputs(signature_) : outputs);
+  fetches_ = outputs.empty() && only_main ? DefaultOutputs(signature_) : outputs;
+  entry_ = EntryOf(session, signature_, fetches_);
   file_.Start(session, signature_, entry_->inputs);
 }
 
@@ -32,7 +32,7 @@ void Scoring::RequireIndependentRows() {
   ahead_ = {file_.Next(), file_.Next()};
   if (ahead_.back() == nullptr) return;
   Batch batch = ahead_.front()();
-  Runner runner(session_, signature_.name, entry_->output_names);
+  Runner runner(session_, signature_.name, fetches_);
   std::vector<Value> inputs = InputsOf(batch);
   RunSifting(runner, inputs, batch, {});
   const std::optional<size_t> output = FindDependentOutput(
@@ -69,7 +69,7 @@ void Scoring::Stream(const std::function<void(int, const Batch&, std::span<const
   };
   const auto run = [&](int index) {
     Lane& lane = in_flight[index];
-    if (!lane.runner) lane.runner.emplace(session_, signature_.name, entry_->output_names);
+    if (!lane.runner) lane.runner.emplace(session_, signature_.name, fetches_);
     lane.inputs = InputsOf(lane.batch);
     // Searching for the rows that an op refuses would change the state.
     if (HasMutableState(session_)) {

@@ -44,6 +44,8 @@ class Scoring {
   Session session_;
   InputFile file_;
   const Signature& signature_;
+  /// As the entry was asked for, so that runners find it planned.
+  std::vector<std::string> fetches_;
   std::shared_ptr<const Entry> entry_;
   /// Batches that were read for that trial.
   std::deque<RowReader::Loader> ahead_;

@@ -96,7 +96,8 @@ std::unique_ptr<RowReader> OpenRows(const std::string& path, const ReadOptions& 
 
 size_t ChunkBytesFor(size_t columns, size_t bytes_per_cell) {
   constexpr size_t kLeastRows = 256;
-  constexpr size_t kMostBytes = 32 << 20;
+  // The cells' bounds take four times as much, and must still come from the heap, not fresh pages.
+  constexpr size_t kMostBytes = 7 << 20;
   return std::clamp(kLeastRows * columns * bytes_per_cell, kChunkBytes, kMostBytes);
 }
 
