@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,12 +54,16 @@ struct RejectedRow {
 /// Such as "line 7", for a row of a batch.
 using PlaceOfRow = std::function<std::string(int64_t row)>;
 
+struct KeptArrays;
+
 struct Batch {
   NamedValues values = {};
   /// Absent for named tensors, which have no rows of their own.
   std::optional<int64_t> rows = {};
   /// A vector for each of the columns that the reader was told to keep.
   std::vector<Tensor> kept = {};
+  /// Or, from a reader of Arrow's arrays that was told to leave them so, those columns as they are.
+  std::shared_ptr<KeptArrays> kept_arrays = nullptr;
   std::vector<RejectedRow> rejected = {};
   /// If bad rows are being set aside: gives the line and the text of each row in `values`.
   std::function<std::vector<RejectedRow>()> origins = nullptr;

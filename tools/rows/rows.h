@@ -23,6 +23,8 @@ struct ReadOptions {
   std::vector<std::string> keep = {};
   /// Those of them that a matrix never takes by position.
   std::vector<std::string> row_labels = {};
+  /// From a Parquet or Arrow file they come as `Batch::kept_arrays` instead.
+  bool keep_arrays = false;
   /// A bad row is set aside, where it would otherwise be an error.
   bool reject_bad_rows = false;
   /// The file is one batch.
@@ -35,8 +37,7 @@ struct ReadOptions {
   Note note = [](const std::string&) {};
 };
 
-/// Opens CSV, TSV, JSON Lines, TFRecord, a JSON request or .npz. The extension decides which, or
-/// else the first bytes do.
+/// Opens a file in any of the formats. The extension decides which, or else the first bytes do.
 std::unique_ptr<RowReader> OpenRows(const std::string& path, const ReadOptions& options);
 
 // The formats.
