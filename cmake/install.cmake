@@ -27,4 +27,6 @@ endforeach()
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)
+# The component `parquet` is many times the size of the rest, so it is not in this archive.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} coppice Unspecified /)
 include(CPack)

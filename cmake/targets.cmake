@@ -76,6 +76,16 @@ function(coppice_program name)
   coppice_compile_by_folder(${name})
 endfunction()
 
+# Has a program look in lib/coppice, built or installed, for the module of tools/arrow.
+function(coppice_finds_modules name)
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
+             OUTPUT_VARIABLE installed)
+  # A path that is rewritten on installing is padded with empty entries, which mean the current folder.
+  set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+  set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH
+               $ORIGIN/${installed}/coppice $ORIGIN/../lib/coppice)
+endfunction()
+
 # Makes a shared library export the symbols that a version script names, and nothing else.
 function(coppice_export_only name script)
   set_target_properties(${name} PROPERTIES

@@ -36,7 +36,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS rows/*.cc text/*.cc)
 coppice_library(coppice_io ${sources})
 target_link_libraries(coppice_io
   PUBLIC coppice_ops nlohmann_json::nlohmann_json
-  PRIVATE absl::strings simdjson::simdjson ZLIB::ZLIB PkgConfig::minizip PkgConfig::isal)
+  PRIVATE absl::strings simdjson::simdjson ZLIB::ZLIB PkgConfig::minizip PkgConfig::isal
+          ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc review/*.cc)
 coppice_library(coppice_tools ${sources} ${cbm} ${generated}/${proto}.pb.cc)
@@ -58,6 +59,12 @@ target_link_libraries(coppice_command
 # Loading shared libraries would be most of the time of a short run.
 if(NOT COPPICE_SANITIZE)
   coppice_prefer_archives(coppice_command)
+endif()
+
+# A sanitized command has the system's shared protobuf, which cannot stand beside Arrow's.
+coppice_finds_modules(coppice_command)
+if(NOT COPPICE_SANITIZE AND NOT SKBUILD)
+  add_subdirectory(arrow)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS codegen/*.cc)

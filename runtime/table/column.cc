@@ -24,8 +24,8 @@ std::vector<int64_t> ElementSplits(const Value& value) {
   return splits;
 }
 
-/// Dense vectors side by side, as a matrix.
-TypedColumn Interleave(std::span<const TypedColumn> columns) {
+/// Dense vectors side by side, as a matrix. Only a sparse or ragged input `needs_gaps`.
+TypedColumn Interleave(std::span<const TypedColumn> columns, bool needs_gaps) {
   const Tensor& first = columns[0].value.tensor;
   const int64_t rows = first.size();
   const int64_t width = std::ssize(columns);
@@ -43,7 +43,7 @@ TypedColumn Interleave(std::span<const TypedColumn> columns) {
       }
     }
   });
-  for (int64_t k = 0; k < width; ++k) {
+  for (int64_t k = 0; needs_gaps && k < width; ++k) {
     if (columns[k].missing.empty()) continue;
     missing.resize(matrix.size());
     for (int64_t row = 0; row < rows; ++row) missing[row * width + k] = columns[k].missing[row];
@@ -139,7 +139,9 @@ Value FillInput(std::vector<TypedColumn> columns, const InputColumn& input, bool
                 column.value.tensor.shape() == Shape{columns[0].value.tensor.size()},
             "the columns of {} must be vectors of one length", Quote(input.name));
   }
-  const TypedColumn column = columns.size() == 1 ? std::move(columns[0]) : Interleave(columns);
+  const TypedColumn column = columns.size() == 1
+                                 ? std::move(columns[0])
+                                 : Interleave(columns, input.type.layout != Layout::kDense);
   if (column.value.layout == Layout::kSparse) return column.value;
   return input.type.layout == Layout::kDense ? ToDense(column, input.type, has_rows)
                                              : ToLists(column, input);

@@ -147,8 +147,8 @@ TypedColumn Retype(TypedColumn column, const InputColumn& input) {
   Retyper retyper(column, input);
   Tensor converted = retyper.Convert();
   retyper.RefuseGaps();
-  const bool is_new = std::exchange(column.value.tensor, converted).dtype() != converted.dtype();
-  if (is_new && IsFloat(converted.dtype())) MarkGapsWithNan(column);
+  const DType given = std::exchange(column.value.tensor, converted).dtype();
+  if (!IsFloat(given) && IsFloat(converted.dtype())) MarkGapsWithNan(column);
   return column;
 }
 

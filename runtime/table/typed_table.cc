@@ -1,11 +1,9 @@
 #include "runtime/table/typed_table.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "runtime/fail.h"
-#include "runtime/table/batches.h"
-#include "runtime/table/placement.h"
+#include "runtime/table/binder.h"
 
 namespace coppice {
 namespace {
@@ -27,11 +25,7 @@ class TypedReader : public RowReader {
   bool has_rows() const override { return table_.has_rows; }
 
   void Start(std::vector<InputColumn> columns) override {
-    inputs_ = std::move(columns);
-    placement_ = PlaceColumns(table_.header, inputs_, keep_, table_.note);
-    // With not one of its features, the table was not meant for this graph.
-    if (!inputs_.empty() && std::ranges::all_of(placement_.inputs, &std::vector<size_t>::empty))
-      Fail("there is no column for any of {}", QuoteNames(inputs_));
+    binder_.emplace(table_.header, std::move(columns), keep_, table_.note);
   }
 
   Loader Next() override {
@@ -45,50 +39,20 @@ class TypedReader : public RowReader {
 
  private:
   Batch Empty() const {
-    Batch batch{.rows = 0, .kept = std::vector(keep_.size(), Tensor(DType::kString, {0}))};
-    for (const InputColumn& input : inputs_) batch.values[input.name] = EmptyColumn(input.type);
-    return batch;
-  }
-
-  std::string Describe(size_t place) const {
-    const std::string& name = table_.header.names[place];
-    return "column " + (name.empty() ? std::to_string(place + 1) : Quote(name));
-  }
-
-  TypedColumn Read(const ColumnBatch& given, size_t place) const {
-    try {
-      TypedColumn column = given.column(place);
-      // The parts of a sparse or ragged value are relied on from here.
-      column.value.Type();
-      return column;
-    } catch (...) {
-      RethrowAt(Describe(place));
-    }
+    return {.values = binder_->BindNoRows(),
+            .rows = 0,
+            .kept = std::vector(keep_.size(), Tensor(DType::kString, {0}))};
   }
 
   Batch Convert(const ColumnBatch& given, int64_t rows_before) const {
-    Batch batch{.rows = given.rows};
-    std::optional<BadValue> first_bad;
-    for (size_t i = 0; i < inputs_.size(); ++i) {
-      const std::vector<size_t>& places = placement_.inputs[i];
-      if (places.empty()) continue;
-      std::vector<TypedColumn> columns;
-      columns.reserve(places.size());
-      for (const size_t place : places) columns.push_back(Read(given, place));
-      try {
-        batch.values[inputs_[i].name] = FillInput(std::move(columns), inputs_[i], table_.has_rows);
-      } catch (const BadValue& bad) {
-        if (!first_bad || bad.row < first_bad->row)
-          first_bad = {bad.row, places[bad.column], bad.cause};
-      }
+    Batch batch{.rows = given.rows, .place_of = RowsAfter(rows_before)};
+    try {
+      batch.values = binder_->Bind(given);
+    } catch (const BadValue& bad) {
+      Fail("{}, {}", batch.place_of(bad.row), bad.cause);
     }
-    if (first_bad)
-      Fail("row {}, {}: {}", rows_before + first_bad->row + 1, Describe(first_bad->column),
-           first_bad->cause);
-    LeaveOutAbsent(batch);
-    batch.place_of = RowsAfter(rows_before);
-    for (const size_t place : placement_.kept) {
-      TypedColumn column = Read(given, place);
+    for (const size_t place : binder_->places().kept) {
+      TypedColumn column = binder_->Read(given, place);
       // Among whole numbers or booleans, a gap would pass for 0.
       if (!column.missing.empty() && !IsFloat(column.value.tensor.dtype()))
         column = Retype(std::move(column), {"", {DType::kString}});
@@ -97,21 +61,9 @@ class TypedReader : public RowReader {
     return batch;
   }
 
-  /// An optional input that has no column has no value in any row.
-  void LeaveOutAbsent(Batch& batch) const {
-    for (size_t i = 0; i < inputs_.size(); ++i) {
-      if (!placement_.inputs[i].empty()) continue;
-      const ValueType& type = inputs_[i].type;
-      const int64_t rows = batch.values.begin()->second.Type().shape[0];
-      batch.values[inputs_[i].name] =
-          AssembleColumn(type, Tensor(type.dtype, {0}), rows, EvenSplits(rows, 0));
-    }
-  }
-
   TypedTable table_;
   std::vector<std::string> keep_;
-  std::vector<InputColumn> inputs_;
-  ColumnPlaces placement_;
+  std::optional<Binder> binder_;
   int64_t rows_ = 0;
   bool started_ = false;
 };

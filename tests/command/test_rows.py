@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -65,6 +66,17 @@ class Losing(InFolder):
         self.assertIn("rows.csv changed during the fit", process.communicate()[1])
         self.assertEqual(process.returncode, 1)
         self.assertFalse((self.folder / "m.cpg").exists())
+
+
+class WithoutTheParquetModule(InFolder):
+    def test_the_message_says_how_to_get_it(self):
+        alone = shutil.copy(BIN / "coppice", self.folder)
+        rows = self.write("rows.parquet", "PAR1\x15")
+        for files in (["-i", rows], ["-i", PENGUINS, "-o", self.folder / "scores.parquet"]):
+            done = subprocess.run([alone, "run", MODEL, *files], capture_output=True, text=True)
+            self.assertEqual(done.returncode, 3)
+            self.assertIn("`./dev build` builds it", done.stderr)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["coppice", "rows.parquet"])
 
 
 class Rejecting(InFolder):

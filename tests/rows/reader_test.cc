@@ -109,7 +109,7 @@ TEST(Rows, NeedTheirEncodingNamed) {
 }
 
 TEST(Rows, InOtherFormatsAreRefusedByName) {
-  EXPECT_TRUE(Refuses("PAR1\x15\x04", {kMass}, "Parquet", ErrorCode::kUnsupported));
+  EXPECT_TRUE(Refuses("PK\3\4", {kMass}, "spreadsheets", ErrorCode::kUnsupported));
   EXPECT_TRUE(Refuses("\x28\xB5\x2F\xFD", {kMass}, "only gzip", ErrorCode::kUnsupported));
   EXPECT_EQ(Read("PAR1,year\n1,2\n", {kYear}).rows, 1);
 }

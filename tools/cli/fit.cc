@@ -8,16 +8,29 @@
 #include "runtime/fit/batch_dataset.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/rows/columnar/folder.h"
 #include "tools/rows/input_file.h"
 
 namespace coppice::cli {
 namespace {
 
+/// Of a file, or of each part of a folder.
+using Versions = std::vector<std::optional<FileVersion>>;
+
+Versions VersionsOf(const std::string& path) {
+  if (std::error_code ignored; path == "-" || !std::filesystem::is_directory(path, ignored))
+    return {FileVersion::Of(path)};
+  const auto parts = At(path, [&] { return ListParts(path, [](const std::string& /*note*/) {}); });
+  Versions versions(parts.size());
+  std::ranges::transform(parts, versions.begin(), FileVersion::Of, &FolderPart::path);
+  return versions;
+}
+
 class FileDataset : public BatchDataset {
  public:
   FileDataset(const Flags& flags, const Session& session, int passes)
       : flags_(flags), session_(session), passes_(passes) {
-    for (const std::string& path : flags.inputs) versions_.push_back(FileVersion::Of(path));
+    for (const std::string& path : flags.inputs) versions_.push_back(VersionsOf(path));
   }
 
   void Rewind(std::span<const SignatureInput> wanted) override {
@@ -35,7 +48,7 @@ class FileDataset : public BatchDataset {
       if (pass_ > 1) read.note = [](const std::string& /*said_already*/) {};
       const std::string& path = flags_.inputs[next_file_];
       file_ = std::make_shared<InputFile>(path, read);
-      if (FileVersion::Of(path) != versions_[next_file_++] && passes_ > 1)
+      if (VersionsOf(path) != versions_[next_file_++] && passes_ > 1)
         Fail(ErrorCode::kFile, "{} changed during the fit, whose passes must all see the same rows",
              path);
       file_->Start(session_, session_.graph().FindSignature(flags_.signature), wanted_);
@@ -60,7 +73,7 @@ class FileDataset : public BatchDataset {
  private:
   const Flags& flags_;
   const Session& session_;
-  std::vector<std::optional<FileVersion>> versions_;
+  std::vector<Versions> versions_;
   std::vector<SignatureInput> wanted_;
   /// A batch that is still being parsed keeps its file.
   std::shared_ptr<InputFile> file_;

@@ -177,8 +177,8 @@ class CommandLine {
     ReadingFlags();
     ThreadsFlag();
     CLI::Option* input = Option("-i,--input", "FILE", flags_.inputs,
-                                "CSV, TSV, JSON Lines, TFRecord, .npz or a .json request, gzipped "
-                                "or not; - is standard input");
+                                "CSV, TSV, JSON Lines, Parquet or a folder of it, Arrow, TFRecord, "
+                                ".npz or a .json request, gzipped or not; - is standard input");
     return most_files == 1 ? input->expected(1)->allow_extra_args(false)->multi_option_policy(
                                  CLI::MultiOptionPolicy::Throw)
                            : input;
@@ -248,7 +248,8 @@ class CommandLine {
     Option("-o,--output", "FILE", flags_.output, "Where to write, in place of standard output");
     Option("--format", "", flags_.format,
            "By default that of the output's extension, or a table on a terminal, or else csv")
-        ->check(CLI::IsMember({"table", "csv", "tsv", "jsonl", "json", "tensors", "npz"}));
+        ->check(CLI::IsMember({"table", "csv", "tsv", "jsonl", "json", "tensors", "npz", "parquet",
+                               "arrow", "arrows"}));
     Repeated("--keep", "COLUMN", flags_.read.keep,
              "Copy a column, such as an id, to the output (may be repeated)");
     ReasonsFlags();

@@ -8,6 +8,7 @@
 #include "tools/cli/console.h"
 #include "tools/cli/profile.h"
 #include "tools/cli/scoring.h"
+#include "tools/rows/columnar/columnar.h"
 #include "tools/rows/npz.h"
 #include "tools/rows/row_writer.h"
 #include "tools/text/json_writer.h"
@@ -21,7 +22,8 @@ std::string ChooseFormat(const Flags& flags, const Sink& sink) {
   for (const char* format : {"csv", "tsv", "jsonl", "json", "npz"}) {
     if (extension == std::string(".") + format) return format;
   }
-  if (extension == ".gz" || extension == ".xlsx" || extension == ".parquet")
+  if (ColumnarFormatNamed(extension)) return extension.substr(1);
+  if (extension == ".gz" || extension == ".xlsx")
     throw UsageError("a " + extension + " file cannot be written; see --format");
   return sink.is_terminal() ? "table" : "csv";
 }
@@ -75,6 +77,22 @@ int64_t LayOutRows(std::vector<OutputColumn>& columns, std::optional<int64_t> in
   return 1;
 }
 
+/// `declared` has the types of the last columns, which are the graph's outputs.
+ArrowColumn ToRecordBatch(const std::vector<OutputColumn>& columns, int64_t rows,
+                          std::span<const ValueType> declared) {
+  ArrowColumn records = {"", "+s", rows};
+  const size_t kept = columns.size() - declared.size();
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const OutputColumn& column = columns[i];
+    records.children.push_back(At("the column " + Quote(column.name), [&] {
+      if (column.is_repeated) return RepeatedToArrow(column.name, column.value.tensor, rows);
+      return ToArrow(column.name, column.value,
+                     i < kept ? column.value.tensor.shape() : declared[i - kept].shape);
+    }));
+  }
+  return records;
+}
+
 std::string FormatRejects(const std::vector<RejectedRow>& rejected, bool verbatim) {
   std::string text;
   for (const RejectedRow& row : rejected) {
@@ -98,8 +116,12 @@ int Run(const Flags& flags) {
   const std::string format = ChooseFormat(flags, sink);
   std::optional<RowWriter> writer;
   if (row_formats.contains(format)) writer.emplace(row_formats.at(format), flags.verbatim);
+  std::optional<ColumnarWriter> columnar;
+  if (const auto kind = ColumnarFormatNamed("." + format)) columnar.emplace(*kind);
+  const bool has_rows = writer || columnar;
   ReadOptions read = flags.read;
-  read.whole = read.whole || !writer;
+  read.whole = read.whole || !has_rows;
+  read.keep_arrays = columnar.has_value();
   read.reject_bad_rows = !flags.rejects.empty();
   std::optional<Sink> rejects;
   if (read.reject_bad_rows) rejects.emplace(flags.rejects).Write("line,reason,row\n");
@@ -111,8 +133,8 @@ int Run(const Flags& flags) {
     };
 
   const Session session(AddReasons(OpenGraph(flags), flags), flags.session);
-  Scoring scoring(session, flags.signature, FetchesWithReasons(flags), writer.has_value(),
-                  flags.inputs[0], read);
+  Scoring scoring(session, flags.signature, FetchesWithReasons(flags), has_rows, flags.inputs[0],
+                  read);
   scoring.RequireIndependentRows();
   const Entry& entry = scoring.entry();
   std::vector<std::string> kept_names = read.keep;
@@ -122,6 +144,9 @@ int Run(const Flags& flags) {
 
   struct Lane {
     RowWriter::Piece piece;
+    ArrowColumn records;
+    KeptArrays kept;
+    int64_t rows = 0;
     std::vector<RejectedRow> rejected;
     bool is_per_row = true;
   };
@@ -136,9 +161,14 @@ int Run(const Flags& flags) {
     }
     Lane& lane = lanes[index];
     lane.rejected = batch.rejected;
+    if (has_rows) lane.rows = LayOutRows(columns, batch.rows, lane.is_per_row);
     if (writer) {
-      const int64_t rows = LayOutRows(columns, batch.rows, lane.is_per_row);
-      lane.piece = writer->Format(columns, rows);
+      lane.piece = writer->Format(columns, lane.rows);
+    } else if (columnar) {
+      Require(lane.is_per_row || batch.kept_arrays == nullptr,
+              "the outputs do not have a row for each row of the input, so no column can be kept");
+      lane.records = ToRecordBatch(columns, lane.rows, entry.output_types);
+      if (batch.kept_arrays != nullptr) lane.kept = std::move(*batch.kept_arrays);
     } else {
       lane.piece.text = FormatTensors(columns, format == "npz");
     }
@@ -156,14 +186,16 @@ int Run(const Flags& flags) {
         ++batches == 1 || all_per_row,
         "the outputs do not have a row for each row of {}, so it cannot go in batches: add --whole",
         scoring.file().name());
-    bar.ShowRows(scoring.progress(), "", rows += lane.piece.rows);
-    sink.Write(writer ? writer->Emit(std::move(lane.piece)) : std::move(lane.piece.text));
+    bar.ShowRows(scoring.progress(), "", rows += lane.rows);
+    sink.Write(writer     ? writer->Emit(std::move(lane.piece))
+               : columnar ? columnar->Write(lane.records, lane.kept, kept_names)
+                          : std::move(lane.piece.text));
     rejected += std::ssize(lane.rejected);
     if (rejects) rejects->Write(FormatRejects(lane.rejected, flags.verbatim));
   };
   scoring.Stream(process, write, options);
 
-  if (writer) sink.Write(writer->Finish());
+  if (has_rows) sink.Write(writer ? writer->Finish() : columnar->Finish());
   if (rejects) rejects->Commit();
   // Scores can be computed again, and waiting for the disk takes longer than a short run.
   sink.Commit(false);

@@ -6,6 +6,7 @@
 #include "runtime/fail.h"
 #include "runtime/table/typed_table.h"
 #include "runtime/values/text.h"
+#include "tools/rows/columnar/columnar.h"
 #include "tools/rows/npz.h"
 #include "tools/rows/record_header.h"
 #include "tools/text/encodings.h"
@@ -42,32 +43,26 @@ void RefuseOtherFormats(std::string_view start) {
       if (start.starts_with(mark)) Fail(ErrorCode::kUnsupported, "{}", advice);
     }
   };
-  refuse({"PK\3\4", "\xD0\xCF\x11\xE0", "PAR1\x15"},
-         "spreadsheets, archives and Parquet files cannot be read: save the table as CSV");
+  refuse({"PK\3\4", "\xD0\xCF\x11\xE0"},
+         "spreadsheets and archives cannot be read: save the table as CSV");
   refuse({"\x28\xB5\x2F\xFD", "\3757zXZ", "BZh91AY&SY"},
          "only gzip is decompressed: pipe the file through its own tool into --input -");
   refuse({"\x93NUMPY"}, "an .npy file does not name its array: save it with numpy.savez");
 }
 
-std::string_view PeekAll(ByteStream& stream, const ReadOptions& options) {
-  for (size_t size = kChunkBytes; !stream.exhausted();) {
-    if (std::ssize(stream.Peek(size)) > options.max_batch_bytes) {
-      FailLimit("a file that is read as one batch", "max_batch_bytes", options.max_batch_bytes);
-    }
-    size = std::min<size_t>(4 * size, options.max_batch_bytes + 1);
-  }
-  return stream.Peek(0);
-}
-
 }  // namespace
 
 std::unique_ptr<RowReader> OpenRows(const std::string& path, const ReadOptions& options) {
+  if (std::error_code ignored; path != "-" && std::filesystem::is_directory(path, ignored))
+    return OpenColumnarFolder(path, options);
   std::filesystem::path name = Lowercase(path);
   if (name.extension() == ".gz") name = name.stem();
   const std::string extension = name.extension();
   ByteStream stream(path, options.encoding);
   constexpr size_t kSniffed = 4096;
   const std::string_view start = stream.Peek(kSniffed);
+  if (ColumnarFormatNamed(extension) || ColumnarFormatOf(start))
+    return OpenColumnar(std::move(stream), options, path == "-" ? "" : path);
   if (extension == ".npz" ||
       (start.starts_with("PK\3\4") && start.find(".npy") != std::string_view::npos)) {
     TypedTable arrays =
@@ -92,6 +87,16 @@ std::unique_ptr<RowReader> OpenRows(const std::string& path, const ReadOptions& 
     if (auto reader = OpenInstances(PeekAll(stream, options), options)) return reader;
   }
   return (is_json ? OpenJsonRows : OpenCsv)(std::move(stream), options);
+}
+
+std::string_view PeekAll(ByteStream& stream, const ReadOptions& options) {
+  for (size_t size = kChunkBytes; !stream.exhausted();) {
+    if (std::ssize(stream.Peek(size)) > options.max_batch_bytes) {
+      FailLimit("a file that is read as one batch", "max_batch_bytes", options.max_batch_bytes);
+    }
+    size = std::min<size_t>(4 * size, options.max_batch_bytes + 1);
+  }
+  return stream.Peek(0);
 }
 
 size_t ChunkBytesFor(size_t columns, size_t bytes_per_cell) {

@@ -37,7 +37,8 @@ struct ReadOptions {
   Note note = [](const std::string&) {};
 };
 
-/// Opens a file in any of the formats. The extension decides which, or else the first bytes do.
+/// Opens a file in any of the formats, or a folder of Parquet files. The extension decides the
+/// format, or else the first bytes do.
 std::unique_ptr<RowReader> OpenRows(const std::string& path, const ReadOptions& options);
 
 // The formats.
@@ -48,6 +49,9 @@ std::unique_ptr<RowReader> OpenTfRecord(ByteStream stream, const ReadOptions& op
 std::unique_ptr<RowReader> OpenRequest(std::string_view text, const ReadOptions& options);
 /// {"instances": [...]}, the body of a request to TensorFlow Serving. Null if it is another object.
 std::unique_ptr<RowReader> OpenInstances(std::string_view text, const ReadOptions& options);
+
+/// All that is left of a file that must be read as one batch.
+std::string_view PeekAll(ByteStream& stream, const ReadOptions& options);
 
 /// A batch's text and cells stay in the second-level cache.
 inline constexpr size_t kChunkBytes = 384 << 10;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "coppice/error.h"
+#include "runtime/table/arrow/kept_arrays.h"
 #include "runtime/table/batches.h"
 #include "runtime/table/refusals.h"
 
@@ -31,6 +32,11 @@ std::optional<std::span<const Value>> RunSifting(Runner& runner, std::vector<Val
   std::erase_if(rows, [&](int64_t row) { return refused.contains(row); });
   batch.rows = std::ssize(rows);
   for (Tensor& kept : batch.kept) kept = SelectRows(kept, rows).tensor;
+  if (batch.kept_arrays != nullptr) {
+    std::vector<int64_t>& left = batch.kept_arrays->rows;
+    std::ranges::transform(rows, left.begin(), [&](int64_t row) { return left[row]; });
+    left.resize(rows.size());
+  }
   inputs = SelectRows(inputs, rows);
   if (rows.empty()) return std::nullopt;
   return runner.Run(inputs, options);

@@ -1,6 +1,7 @@
 #include "runtime/table/arrow/read_column.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -62,6 +63,18 @@ std::string MomentText(int64_t count, char unit) {
   return std::string(WriteDate(count * micros_per_count, buffer));
 }
 
+bool IsTimeOfDay(std::string_view format) {
+  return format == "tts" || format == "ttm" || format == "ttu" || format == "ttn";
+}
+
+/// "07:08:09" and any fraction: what follows the date in the text of a moment on the first day.
+std::string TimeOfDayText(int64_t count, char unit) {
+  const std::string moment = MomentText(count, unit);
+  constexpr std::string_view kFirstDay = "1970-01-01";
+  if (!moment.starts_with(kFirstDay)) return fmt::format("midnight + {}", count);
+  return moment == kFirstDay ? "00:00:00" : moment.substr(kFirstDay.size() + 1);
+}
+
 /// The numbers after the colon of a format such as "d:9,2".
 std::vector<int> ParametersOf(std::string_view format) {
   std::vector<int> parameters;
@@ -92,6 +105,7 @@ class ArrayReader {
     if (IsText(format_)) return Texts(wanted);
     if (format_.starts_with("d:")) return Decimals(wanted);
     if (IsMoment(format_)) return Moments(wanted);
+    if (IsTimeOfDay(format_)) return TimesOfDay(wanted);
     if (format_ == "b")
       return Gather<bool>(wanted, [&](int64_t element) { return Bit(kValues, element); });
     const DType dtype = TypeOfArrowLetter(format_);
@@ -179,12 +193,46 @@ class ArrayReader {
     return column;
   }
 
+  /// Copies all the elements, and then visits only the nulls.
+  TypedColumn RunWithNulls(const Selection& run, DType dtype) const {
+    TypedColumn column{Tensor(dtype, {run.size})};
+    Tensor& values = column.value.tensor;
+    std::memcpy(values.mutable_data(), Address(kValues, run.first, SizeOf(dtype)),
+                values.byte_size());
+    const int64_t first_bit = array_.offset + run.first;
+    const int64_t end_bit = first_bit + run.size;
+    const char* const validity = Buffer(kValidity);
+    const Tensor gap = GapOf(dtype);
+    DispatchBySize(dtype, [&]<typename T>() {
+      for (int64_t bit = first_bit / 64 * 64; bit < end_bit; bit += 64) {
+        uint64_t valid = 0;
+        std::memcpy(&valid, validity + bit / 8, std::min<int64_t>(8, (end_bit - bit + 7) / 8));
+        for (uint64_t nulls = ~valid; nulls != 0; nulls &= nulls - 1) {
+          const int64_t i = bit + std::countr_zero(nulls) - first_bit;
+          if (i < 0 || i >= run.size) continue;
+          if (column.missing.empty()) column.missing.resize(run.size);
+          column.missing[i] = true;
+          MutableElementsAs<T>(values)[i] = *ElementsAs<T>(gap);
+        }
+      }
+    });
+    return column;
+  }
+
+  /// One missing element.
+  static Tensor GapOf(DType dtype) {
+    TypedColumn gap{Tensor(dtype, {1}), {true}};
+    if (IsFloat(dtype)) MarkGapsWithNan(gap);
+    return gap.value.tensor;
+  }
+
   TypedColumn FixedWidth(const Selection& wanted, DType dtype) const {
     if (wanted.is_run() && wanted.size > 0 && !HasNulls()) {
       const char* const start = Address(kValues, wanted.first, SizeOf(dtype));
       if (reinterpret_cast<uintptr_t>(start) % SizeOf(dtype) == 0)
         return {Tensor::Borrow(dtype, {wanted.size}, start, owner_)};
     }
+    if (wanted.is_run() && wanted.size > 0 && HasNulls()) return RunWithNulls(wanted, dtype);
     TypedColumn column = DispatchBySize(dtype, [&]<typename T>() {
       return Gather<T>(wanted, [&](int64_t element) { return Load<T>(kValues, element); }, dtype);
     });
@@ -245,6 +293,15 @@ class ArrayReader {
     return Spelled(wanted, [&](int64_t element) {
       return MomentText(
           unit == 'D' ? Load<int32_t>(kValues, element) : Load<int64_t>(kValues, element), unit);
+    });
+  }
+
+  TypedColumn TimesOfDay(const Selection& wanted) const {
+    const char unit = format_[2];
+    const bool is_narrow = unit == 's' || unit == 'm';
+    return Spelled(wanted, [&](int64_t element) {
+      return TimeOfDayText(
+          is_narrow ? Load<int32_t>(kValues, element) : Load<int64_t>(kValues, element), unit);
     });
   }
 
@@ -341,7 +398,8 @@ DType ElementTypeOf(const ArrowSchema& schema) {
   if ((IsList(format) || format == "+r") && schema.n_children > 0)
     return ElementTypeOf(*schema.children[schema.n_children - 1]);
   if (format == "n" || format.starts_with("d:")) return DType::kFloat64;
-  return IsText(format) || IsMoment(format) ? DType::kString : TypeOfArrowLetter(format);
+  return IsText(format) || IsMoment(format) || IsTimeOfDay(format) ? DType::kString
+                                                                   : TypeOfArrowLetter(format);
 }
 
 TypedColumn ReadArrowColumn(const ArrowSchema& schema, const ArrowArray& batch, size_t place,

@@ -5,18 +5,18 @@
 
 #include "runtime/fail.h"
 #include "runtime/table/arrow/read_column.h"
+#include "runtime/table/arrow/releasing.h"
 
 namespace coppice {
 namespace {
 
-/// One of Arrow's structures, which is released along with the last pointer to it.
-template <typename T>
-std::shared_ptr<T> MakeReleasing() {
-  return {new T{}, [](T* owned) {
-            if (owned->release != nullptr) owned->release(owned);
-            delete owned;
-          }};
+void CheckStatus(ArrowArrayStream& stream, int status) {
+  if (status == 0) return;
+  const char* cause = stream.get_last_error(&stream);
+  Fail("the table could not be read: {}", cause != nullptr ? cause : "no reason was given");
 }
+
+}  // namespace
 
 Header HeaderOf(const ArrowSchema& schema) {
   Require(schema.release != nullptr, "the Arrow schema has been released");
@@ -30,14 +30,6 @@ Header HeaderOf(const ArrowSchema& schema) {
   }
   return header;
 }
-
-void CheckStatus(ArrowArrayStream& stream, int status) {
-  if (status == 0) return;
-  const char* cause = stream.get_last_error(&stream);
-  Fail("the table could not be read: {}", cause != nullptr ? cause : "no reason was given");
-}
-
-}  // namespace
 
 TypedTable ReadArrowStream(ArrowArrayStream* given) {
   Require(given != nullptr && given->release != nullptr,

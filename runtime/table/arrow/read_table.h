@@ -5,6 +5,8 @@
 
 namespace coppice {
 
+Header HeaderOf(const ArrowSchema& schema);
+
 /// Takes over a stream, even if it throws. Batches are pulled from it as they are asked for.
 TypedTable ReadArrowStream(ArrowArrayStream* given);
 

@@ -77,10 +77,7 @@ class TableScorer {
 
   ArrowColumn ResultColumn(size_t output, const Value& value, int64_t rows) const {
     const std::string& name = entry_->output_names[output];
-    if (entry_->IsConstant(output)) {
-      const Tensor one_row = value.tensor.Reshaped(value.tensor.shape().WithInserted(0, 1));
-      return ToArrow(name, SelectRows(one_row, std::vector<int64_t>(rows)), one_row.shape());
-    }
+    if (entry_->IsConstant(output)) return RepeatedToArrow(name, value.tensor, rows);
     const ValueType type = value.Type();
     Require(type.shape.rank() > 0 && type.shape[0] == rows,
             "{} does not have a row for each of the table's {}", type, rows);

@@ -151,4 +151,9 @@ ArrowColumn ToArrow(std::string name, const Value& value, const Shape& declared)
   return column;
 }
 
+ArrowColumn RepeatedToArrow(std::string name, const Tensor& value, int64_t rows) {
+  const Tensor one_row = value.Reshaped(value.shape().WithInserted(0, 1));
+  return ToArrow(std::move(name), SelectRows(one_row, std::vector<int64_t>(rows)), one_row.shape());
+}
+
 }  // namespace coppice

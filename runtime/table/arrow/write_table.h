@@ -28,5 +28,7 @@ struct ArrowColumn {
 /// A copy of a value whose first dimension is the rows. Each further one is a list, of fixed size
 /// if `declared` gives that, except that [rows, 1] is a plain column.
 ArrowColumn ToArrow(std::string name, const Value& value, const Shape& declared);
+/// A column with the same value in each row.
+ArrowColumn RepeatedToArrow(std::string name, const Tensor& value, int64_t rows);
 
 }  // namespace coppice

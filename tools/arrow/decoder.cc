@@ -1,0 +1,210 @@
+#include "tools/arrow/decoder.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/file.h>
+#include <arrow/io/memory.h>
+#include <arrow/ipc/reader.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tools/arrow/parts.h"
+
+namespace coppice::arrow_module {
+namespace {
+
+/// Enough rows to spread what each column costs in a batch, unless they are very long.
+int64_t RowsOfBatch(int64_t columns, int64_t bytes_per_row = 0) {
+  constexpr int64_t kCells = 128 << 10;
+  constexpr int64_t kMostBytes = 16 << 20;
+  const int64_t rows = std::clamp<int64_t>(kCells / std::max<int64_t>(columns, 1), 1024, 16384);
+  return std::clamp<int64_t>(kMostBytes / std::max<int64_t>(bytes_per_row, 1), 1, rows);
+}
+
+class ParquetDecoder : public Decoder {
+ public:
+  ParquetDecoder(std::shared_ptr<arrow::io::RandomAccessFile> file, arrow::MemoryPool* pool) {
+    // A column is then held a page at a time, however large its row group is.
+    parquet::ReaderProperties pages(pool);
+    pages.enable_buffered_stream();
+    pages.set_page_checksum_verification(true);
+    parquet::ArrowReaderProperties arrays(/*use_threads=*/false);
+    arrays.set_pre_buffer(false);
+    // Spark's timestamps reach years that nanoseconds do not.
+    arrays.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+    parquet::arrow::FileReaderBuilder builder;
+    Check(builder.Open(std::move(file), pages));
+    file_ = Checked(builder.memory_pool(pool)->properties(arrays)->Build());
+    Check(file_->GetSchema(&schema_));
+    metadata_ = file_->parquet_reader()->metadata();
+  }
+
+  std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
+
+  void Start(const std::vector<int>& columns) override {
+    for (const int column : columns) AddLeaves(file_->manifest().schema_fields.at(column));
+  }
+
+  std::shared_ptr<arrow::RecordBatch> Next() override {
+    while (true) {
+      if (auto batch = group_ != nullptr ? Checked(group_->Next()) : nullptr) {
+        rows_read_ += batch->num_rows();
+        return batch;
+      }
+      const bool is_end = next_group_ == metadata_->num_row_groups();
+      if (rows_read_ != rows_promised_)
+        Check(arrow::Status::Invalid("found ", rows_read_, " rows where the footer counts ",
+                                     rows_promised_));
+      if (is_end) return nullptr;
+      OpenGroup(next_group_++);
+    }
+  }
+
+  int64_t batch_rows() const override { return batch_rows_; }
+  double progress() const override {
+    return static_cast<double>(rows_read_) /
+           static_cast<double>(std::max<int64_t>(metadata_->num_rows(), 1));
+  }
+
+ private:
+  void AddLeaves(const parquet::arrow::SchemaField& field) {
+    if (field.is_leaf()) leaves_.push_back(field.column_index);
+    for (const parquet::arrow::SchemaField& child : field.children) AddLeaves(child);
+  }
+
+  void OpenGroup(int index) {
+    group_ = nullptr;
+    const auto group = metadata_->RowGroup(index);
+    if (group->num_rows() < 0 || group->num_rows() > metadata_->num_rows() - rows_promised_)
+      Check(arrow::Status::Invalid("the footer's counts of rows do not add up"));
+    if (group->num_rows() == 0) return;
+    rows_promised_ += group->num_rows();
+    batch_rows_ = RowsOfBatch(group->num_columns(), group->total_byte_size() / group->num_rows());
+    file_->set_batch_size(batch_rows_);
+    group_ = Checked(file_->GetRecordBatchReader({index}, leaves_));
+  }
+
+  std::unique_ptr<parquet::arrow::FileReader> file_;
+  std::shared_ptr<parquet::FileMetaData> metadata_;
+  std::shared_ptr<arrow::Schema> schema_;
+  std::vector<int> leaves_;
+  std::unique_ptr<arrow::RecordBatchReader> group_;
+  int next_group_ = 0;
+  int64_t batch_rows_ = 1;
+  int64_t rows_read_ = 0;
+  int64_t rows_promised_ = 0;
+};
+
+arrow::ipc::IpcReadOptions IpcOptions(arrow::MemoryPool* pool, std::vector<int> columns = {}) {
+  arrow::ipc::IpcReadOptions options;
+  options.memory_pool = pool;
+  options.use_threads = false;
+  options.included_fields = std::move(columns);
+  return options;
+}
+
+class IpcFileDecoder : public Decoder {
+ public:
+  IpcFileDecoder(std::shared_ptr<arrow::io::RandomAccessFile> file, arrow::MemoryPool* pool)
+      : file_(std::move(file)), pool_(pool), reader_(Open({})), schema_(reader_->schema()) {}
+
+  std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
+
+  void Start(const std::vector<int>& columns) override {
+    reader_ = Open(columns);
+    wants_none_ = columns.empty();
+  }
+
+  std::shared_ptr<arrow::RecordBatch> Next() override {
+    if (next_ == reader_->num_record_batches()) return nullptr;
+    const auto batch = Checked(reader_->ReadRecordBatch(next_++));
+    return wants_none_ ? Checked(batch->SelectColumns({})) : batch;
+  }
+
+  int64_t batch_rows() const override { return RowsOfBatch(schema_->num_fields()); }
+  double progress() const override {
+    return static_cast<double>(next_) / std::max(reader_->num_record_batches(), 1);
+  }
+
+ private:
+  /// No `columns` means all of them.
+  std::shared_ptr<arrow::ipc::RecordBatchFileReader> Open(std::vector<int> columns) const {
+    return Checked(
+        arrow::ipc::RecordBatchFileReader::Open(file_, IpcOptions(pool_, std::move(columns))));
+  }
+
+  std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  arrow::MemoryPool* pool_;
+  std::shared_ptr<arrow::ipc::RecordBatchFileReader> reader_;
+  std::shared_ptr<arrow::Schema> schema_;
+  bool wants_none_ = false;
+  int next_ = 0;
+};
+
+class PulledBytes : public arrow::io::InputStream {
+ public:
+  PulledBytes(ArrowSource source, arrow::MemoryPool* pool)
+      : read_(std::move(source.read)), pool_(pool) {}
+
+  arrow::Result<int64_t> Read(int64_t size, void* out) override {
+    const auto count = static_cast<int64_t>(read_(static_cast<char*>(out), size));
+    position_ += count;
+    return count;
+  }
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t size) override {
+    ARROW_ASSIGN_OR_RAISE(const std::shared_ptr buffer, arrow::AllocateBuffer(size, pool_));
+    return arrow::SliceBuffer(buffer, 0, *Read(size, buffer->mutable_data()));
+  }
+  arrow::Result<int64_t> Tell() const override { return position_; }
+  arrow::Status Close() override { return {}; }
+  bool closed() const override { return false; }
+
+ private:
+  std::function<size_t(char*, size_t)> read_;
+  arrow::MemoryPool* pool_;
+  int64_t position_ = 0;
+};
+
+class IpcStreamDecoder : public Decoder {
+ public:
+  IpcStreamDecoder(ArrowSource source, arrow::MemoryPool* pool)
+      : bytes_(std::move(source), pool),
+        reader_(Checked(arrow::ipc::RecordBatchStreamReader::Open(&bytes_, IpcOptions(pool)))) {}
+
+  std::shared_ptr<arrow::Schema> schema() const override { return reader_->schema(); }
+  void Start(const std::vector<int>& columns) override { columns_ = columns; }
+
+  std::shared_ptr<arrow::RecordBatch> Next() override {
+    if (const auto batch = Checked(reader_->Next())) return Checked(batch->SelectColumns(columns_));
+    if (char more = 0; Checked(bytes_.Read(1, &more)) > 0)
+      Check(arrow::Status::Invalid("bytes follow the end of the stream, and may have been rows"));
+    return nullptr;
+  }
+
+  int64_t batch_rows() const override { return RowsOfBatch(schema()->num_fields()); }
+  double progress() const override { return 0; }
+
+ private:
+  PulledBytes bytes_;
+  std::shared_ptr<arrow::ipc::RecordBatchStreamReader> reader_;
+  std::vector<int> columns_;
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> OpenDecoder(ArrowSource source, arrow::MemoryPool* pool) {
+  if (source.format == ArrowFormat::kIpcStream)
+    return std::make_unique<IpcStreamDecoder>(std::move(source), pool);
+  std::shared_ptr<arrow::io::RandomAccessFile> file;
+  if (source.path.empty()) {
+    file = std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(source.bytes));
+  } else {
+    file = Checked(arrow::io::ReadableFile::Open(source.path, pool));
+  }
+  if (source.format == ArrowFormat::kParquet) return std::make_unique<ParquetDecoder>(file, pool);
+  return std::make_unique<IpcFileDecoder>(file, pool);
+}
+
+}  // namespace coppice::arrow_module
