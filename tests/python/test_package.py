@@ -143,6 +143,8 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(root / "examples")
     monkeypatch.chdir(tmp_path)
     names = {}
-    for block in (root / "docs/python.md").read_text().split("```python\n")[1:]:
+    # The checks of a release run Spark's.
+    page = (root / "docs/python.md").read_text().partition("## Spark")[0]
+    for block in page.split("```python\n")[1:]:
         exec(block.partition("```")[0], names)
     assert names["scores"].shape == names["features"].shape == (344, 3)

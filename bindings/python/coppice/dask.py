@@ -1,7 +1,7 @@
 """Fitting, scoring and reviewing over Dask DataFrames. Only partial states travel."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from dask.dataframe import DataFrame
 from dask.delayed import delayed
 
 import coppice
+from coppice._cluster import check_fan_in, column_names, worker_session
 
 __all__ = ["drift", "evaluate", "fit", "score", "summarize"]
 
@@ -76,8 +77,7 @@ def score(
 
 def _merged(states: list[Any], merge: Callable[[list[Any]], Any], fan_in: int) -> bytes:
     """Merges delayed states in a tree."""
-    if fan_in < 2:
-        raise ValueError("fan_in must be at least 2")
+    check_fan_in(fan_in)
     while len(states) > 1:
         starts = range(0, len(states), fan_in)
         states = [merge(states[start : start + fan_in]) for start in starts]
@@ -92,22 +92,17 @@ def _summed(
     return _merged(states, delayed(coppice.merge_summaries), fan_in)
 
 
-@lru_cache(maxsize=4)
-def _session(data: bytes) -> coppice.Session:
-    # Dask's own workers and threads supply the parallelism.
-    return coppice.Session(coppice.Graph.from_bytes(data), threads=1)
-
-
 def _score_partition(
     part: pd.DataFrame, data: bytes, signature: str, outputs: Sequence[str]
 ) -> pd.DataFrame:
     columns: dict[str, Any] = {}
-    for name, value in _session(data).run(part, signature, outputs).items():
+    for name, value in worker_session(data).run(part, signature, outputs).items():
         if not isinstance(value, np.ndarray) or value.shape[:1] != (len(part),):
             raise coppice.Error(
                 f"the output {name!r} is not dense with a row for each of the frame's"
             )
         width = int(np.prod(value.shape[1:]))
-        for place, column in enumerate(value.reshape(len(part), width).T):
-            columns[name if width == 1 else f"{name}_{place}"] = column
+        columns.update(
+            zip(column_names(name, width), value.reshape(len(part), width).T, strict=True)
+        )
     return pd.DataFrame(columns, index=part.index)
