@@ -4,6 +4,7 @@
 #include <arrow/io/file.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
+#include <arrow/memory_pool.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 
@@ -201,7 +202,9 @@ std::unique_ptr<Decoder> OpenDecoder(ArrowSource source, arrow::MemoryPool* pool
   if (source.path.empty()) {
     file = std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(source.bytes));
   } else {
-    file = Checked(arrow::io::ReadableFile::Open(source.path, pool));
+    // Arrow reads an IPC file's footer on a thread of its own, which may let go of it after `pool`
+    // has gone. What is read is no larger than the file, so it needs no bound.
+    file = Checked(arrow::io::ReadableFile::Open(source.path, arrow::system_memory_pool()));
   }
   if (source.format == ArrowFormat::kParquet) return std::make_unique<ParquetDecoder>(file, pool);
   return std::make_unique<IpcFileDecoder>(file, pool);
