@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <random>
 
 #include "tests/support/testing.h"
@@ -83,6 +84,7 @@ TEST(RecordScanner, AgreesWithHowChunksAreCutAndCounted) {
     ASSERT_EQ(record.next_line(), 1 + CountLineEnds(text.substr(0, end)))
         << testing::PrintToString(text);
   }
+  EXPECT_EQ(EndOfLastRecord("a\n\"b\",\"c\nd", ','), 2U);
   EXPECT_EQ(EndOfLastRecord("a\n\"b\nc\"\r\n\"d\n", ','), 9U);
 }
 
@@ -93,7 +95,11 @@ TEST(TokenizePlain, AgreesWithLibcsvOrDeclinesOnEverySimdTarget) {
       const size_t columns = 1 + random() % 40;
       std::string text;
       for (size_t cell = 0, cells = columns * (1 + random() % 6); cell < cells; ++cell) {
-        text += (cell % columns == 0 ? "x" : "") + RandomText(random, "ab1\xC3", i % 3 * 4);
+        const bool is_quoted = random() % 4 < i % 5U;
+        const std::string content =
+            (cell % columns == 0 ? "x" : "") +
+            RandomText(random, is_quoted ? "ab1\xC3," : "ab1\xC3", i % 3 * 4);
+        text += is_quoted ? '"' + content + '"' : content;
         text += (cell + 1) % columns != 0 ? "," : i % 2 == 0 ? "\n" : "\r\n";
       }
       const bool is_damaged = random() % 2 == 0;
@@ -114,7 +120,7 @@ TEST(TokenizePlain, AgreesWithLibcsvOrDeclinesOnEverySimdTarget) {
 }
 
 template <typename T, typename Bits>
-void CompareWithFastFloat(char mark) {
+void CompareWithFastFloat(char mark, const std::string& quote) {
   std::mt19937 random(4);
   std::vector<std::string> cells;
   std::string text;
@@ -124,7 +130,7 @@ void CompareWithFastFloat(char mark) {
         (random() % 3 == 0 ? "-" : "") + RandomText(random, "00112233445566778899.....-/:", 10);
     cells.push_back(cell);
     std::ranges::replace(cell, '.', mark);
-    text += "9;" + cell + "\n";
+    text += "9;" + (cells.size() % 3 == 0 ? quote + cell + quote : cell) + "\n";
   }
   CellGrid grid;
   ASSERT_TRUE(TokenizePlain(ChunkOf(text), ';', 2, grid));
@@ -135,7 +141,10 @@ void CompareWithFastFloat(char mark) {
                   [&](int64_t row, size_t /*column*/) { refused[row] = true; });
   for (size_t row = 0; row < cells.size(); ++row) {
     const std::string& cell = cells[row];
-    if (cell.empty()) continue;
+    if (cell.empty()) {
+      ASSERT_TRUE(std::isnan(column.values<T>()[row]) && !refused[row]);
+      continue;
+    }
     T wanted = 0;
     const auto parsed = fast_float::from_chars(cell.data(), cell.data() + cell.size(), wanted);
     ASSERT_EQ(refused[row], parsed.ec != std::errc() || parsed.ptr != cell.data() + cell.size())
@@ -145,10 +154,35 @@ void CompareWithFastFloat(char mark) {
   }
 }
 
-TEST(ParseColumn, GivesTheBitsOfFastFloat) {
-  for (const char mark : {'.', ','}) {
-    CompareWithFastFloat<float, uint32_t>(mark);
-    CompareWithFastFloat<double, uint64_t>(mark);
+TEST(ParseColumn, GivesTheBitsOfFastFloatOnEverySimdTarget) {
+  ForEachSimdTarget([] {
+    for (const auto& [mark, quote] : {std::pair('.', ""), std::pair(',', "\"")}) {
+      CompareWithFastFloat<float, uint32_t>(mark, quote);
+      CompareWithFastFloat<double, uint64_t>(mark, quote);
+    }
+  });
+}
+
+TEST(ParseColumn, TakesAMatrixFromAnyPlacesAndNamesItsBadCell) {
+  std::string text;
+  for (int row = 0; row < 50; ++row) {
+    const std::string whole = std::to_string(row);
+    text += whole + ".5,x,\"-" + whole + "\"," + (row == 43 ? "?" : whole + "e1") + "\n";
+  }
+  CellGrid grid;
+  ASSERT_TRUE(TokenizePlain(ChunkOf(text), ',', 4, grid));
+  const std::vector<size_t> places = {3, 0, 2};
+  std::vector<std::pair<int64_t, size_t>> bad;
+  const Value matrix =
+      ParseColumn(grid, {"", {DType::kFloat32, {Shape::kUnknown, 3}}}, places, {},
+                  [&](int64_t row, size_t place) { bad.emplace_back(row, place); });
+  EXPECT_EQ(bad, (decltype(bad){{43, 3}}));
+  for (size_t row = 0; row < 50; ++row) {
+    const auto cells = matrix.values<float>().subspan(3 * row);
+    const auto whole = static_cast<float>(row);
+    EXPECT_TRUE((row == 43 || cells[0] == 10 * whole) && cells[1] == whole + 0.5F &&
+                cells[2] == -whole)
+        << row;
   }
 }
 

@@ -6,50 +6,16 @@
 #include <array>
 #include <bit>
 #include <charconv>
-#include <cstring>
 
 #include "runtime/table/batches.h"
 #include "runtime/values/memory.h"
+#include "tools/rows/csv/decimals.h"
 
 namespace coppice {
 namespace {
 
-constexpr uint64_t EachByte(uint8_t byte) { return 0x0101010101010101U * byte; }
-
-/// Parses a decimal of up to 8 characters after its sign, within one word and with no branch on its
-/// length. Both the digits and the power of ten are exact, so one division rounds correctly.
 template <typename T>
-bool ParseShortDecimal(std::string_view cell, char mark, T& number) {
-  // Indexed by the mark's byte in the word; the last is for no mark.
-  static constexpr std::array<T, 9> kScales = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1, 1};
-  if (cell.empty()) return false;
-  const bool is_negative = cell[0] == '-';
-  const size_t size = cell.size() - (is_negative ? 1 : 0);
-  if (size - 1 >= sizeof(uint64_t)) return false;
-
-  uint64_t word = 0;
-  std::memcpy(&word, cell.data() + cell.size() - sizeof(word), sizeof(word));
-  word = (word ^ EachByte('0')) & ~uint64_t{0} << (64 - 8 * size);
-  const uint64_t others = word ^ EachByte(mark ^ '0');
-  const uint64_t marks = (others - EachByte(1)) & ~others & EachByte(0x80);
-  // The digits before the mark move up a byte, into its place.
-  const uint64_t through_mark = marks == 0 ? 0 : marks ^ (marks - 1);
-  word = (word & ~through_mark) | (word << 8U & through_mark);
-  if ((((word + EachByte(0x76)) | word) & EachByte(0x80)) != 0 || (size == 1 && marks != 0))
-    return false;
-
-  word = (word * 10 + (word >> 8U)) & 0x00FF00FF00FF00FF;
-  word = (word * 100 + (word >> 16U)) & 0x0000FFFF0000FFFF;
-  const auto digits = static_cast<int32_t>(static_cast<uint32_t>(word * 10000 + (word >> 32U)));
-  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-  const T magnitude = static_cast<T>(digits) / kScales[std::countr_zero(marks) / 8];
-  number =
-      std::bit_cast<T>(std::bit_cast<Bits>(magnitude) | Bits{is_negative} << (8 * sizeof(T) - 1));
-  return true;
-}
-
-template <typename T>
-[[gnu::noinline]] bool ParseLongDecimal(std::string_view cell, char mark, T& number) {
+bool ParseLongDecimal(std::string_view cell, char mark, T& number) {
   const char* const start = cell.data();
   const char* const end = start + cell.size();
   const auto parsed = fast_float::from_chars_advanced(
@@ -80,15 +46,65 @@ void Fill(const CellGrid& grid, std::span<const size_t> places, const CellFormat
   const size_t width = places.size();
   const size_t stride = grid.stride;
   const char* const text = grid.text.bytes.data();
+  const bool has_quotes = grid.has_quotes;
   for (size_t k = 0; k < width; ++k) {
     PrefetchAhead(grid, places[k]);
     const uint32_t* bounds = &grid.marks[0] + places[k];
     for (int64_t row = 0, rows = grid.rows; row < rows; ++row, bounds += stride) {
-      const std::string_view cell(text + (bounds[0] + 1), bounds[1] - bounds[0] - 1);
+      const std::string_view cell = CellGrid::Between(text, bounds, has_quotes);
       if (fast(cell, out[row * width + k])) [[likely]]
         continue;
       if (!ParseCell(cell, format, flat, static_cast<int64_t>(row * width + k)))
         bad(row, places[k]);
+    }
+  }
+}
+
+/// Takes `count` cells of a column's elements, from the `first` on.
+template <bool HasQuotes>
+void Collect(const CellGrid& grid, std::span<const size_t> places, size_t first, size_t count,
+             DecimalCells& cells) {
+  const char* const text = grid.text.bytes.data();
+  const size_t stride = grid.stride;
+  const uint32_t* row = &grid.marks[0] + first / places.size() * stride;
+  if (places.size() == 1) {
+    row += places[0];
+    for (size_t i = 0; i < count; ++i, row += stride)
+      cells.Set(i, CellGrid::Between(text, row, HasQuotes));
+    return;
+  }
+  for (size_t i = 0, k = first % places.size(); i < count; k = 0, row += stride) {
+    for (const size_t place : places.subspan(k, std::min(places.size() - k, count - i)))
+      cells.Set(i++, CellGrid::Between(text, row + place, HasQuotes));
+  }
+}
+
+/// Short decimals go through vectors, and what those refuse goes to ever more general parsers.
+template <typename T>
+void FillDecimals(const CellGrid& grid, std::span<const size_t> places, const CellFormat& format,
+                  Tensor& flat, BadCell bad) {
+  const std::span<T> out = flat.mutable_values<T>();
+  if (places.size() == 1) PrefetchAhead(grid, places[0]);
+  DecimalCells cells{};
+  std::array<T, DecimalCells::kSize> last;
+  for (size_t first = 0; first < out.size(); first += last.size()) {
+    const size_t count = std::min(last.size(), out.size() - first);
+    (grid.has_quotes ? Collect<true> : Collect<false>)(grid, places, first, count, cells);
+    const bool is_full = count == last.size();
+    uint64_t refused =
+        ParseShortDecimals(cells, format.decimal, is_full ? &out[first] : last.data());
+    if (!is_full) {
+      std::copy_n(last.begin(), count, &out[first]);
+      refused &= (uint64_t{1} << count) - 1;
+    }
+    for (; refused != 0; refused &= refused - 1) {
+      const size_t at = first + std::countr_zero(refused);
+      const auto row = static_cast<int64_t>(at / places.size());
+      const size_t place = places[at % places.size()];
+      const std::string_view cell = grid.cell(row, place);
+      if (!ParseLongDecimal(cell, format.decimal, out[at]) &&
+          !ParseCell(cell, format, flat, static_cast<int64_t>(at)))
+        bad(row, place);
     }
   }
 }
@@ -131,17 +147,14 @@ Value ParseColumn(const CellGrid& grid, const InputColumn& column, std::span<con
   const bool is_plain = type.dtype == DType::kString
                             ? format.missing.empty() && !format.trims_text
                             : std::ranges::none_of(format.missing, LooksLikeNumber);
-  const auto decimal = [mark = format.decimal](std::string_view cell, auto& number) {
-    return ParseShortDecimal(cell, mark, number) || ParseLongDecimal(cell, mark, number);
-  };
   const auto integer = [](std::string_view cell, auto& number) {
     const auto parsed = std::from_chars(cell.data(), cell.data() + cell.size(), number);
     return parsed.ec == std::errc() && parsed.ptr == cell.data() + cell.size();
   };
   if (is_plain && type.dtype == DType::kFloat32) {
-    Fill<float>(grid, places, format, flat, bad, decimal);
+    FillDecimals<float>(grid, places, format, flat, bad);
   } else if (is_plain && type.dtype == DType::kFloat64) {
-    Fill<double>(grid, places, format, flat, bad, decimal);
+    FillDecimals<double>(grid, places, format, flat, bad);
   } else if (is_plain && type.dtype == DType::kInt64) {
     Fill<int64_t>(grid, places, format, flat, bad, integer);
   } else if (is_plain && type.dtype == DType::kInt32) {

@@ -1,6 +1,7 @@
 #include "tools/rows/csv/scan.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "ops/common/simd_dispatch.h"
@@ -21,6 +22,7 @@ template <typename... Bytes>
 HWY_INLINE uint64_t Matches(const char* text, Bytes... wanted) {
   const hn::CappedTag<uint8_t, 64> d;
   uint64_t all = 0;
+#pragma GCC unroll 4
   for (size_t at = 0; at < 64; at += hn::Lanes(d)) {
     const auto bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(text) + at);
     auto mask = hn::FirstN(d, 0);
@@ -32,25 +34,68 @@ HWY_INLINE uint64_t Matches(const char* text, Bytes... wanted) {
   return all;
 }
 
+/// For each byte, the places of the bits that are set.
+alignas(32) constexpr auto kPlacesOfBits = [] {
+  std::array<std::array<uint32_t, 8>, 256> places{};
+  for (uint32_t byte = 0; byte < places.size(); ++byte) {
+    for (uint32_t bits = byte, count = 0; bits != 0; bits &= bits - 1)
+      places[byte][count++] = std::countr_zero(bits);
+  }
+  return places;
+}();
+
+/// Writes `start` plus the place of each bit that is set, and returns their number. Writing eight
+/// for each byte, whether they are there or not, leaves no branch to mispredict.
+HWY_INLINE size_t WritePlaces(uint64_t bits, uint32_t start, uint32_t* out) {
+  const hn::CappedTag<uint32_t, 8> d;
+  auto first = hn::Set(d, start);
+  size_t count = 0;
+#pragma GCC unroll 8
+  for (size_t byte = 0; byte < sizeof(bits); ++byte, bits >>= 8U) {
+    const uint32_t* places = kPlacesOfBits[bits & 0xFFU].data();
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; i += hn::Lanes(d))
+      hn::StoreU(hn::Add(first, hn::Load(d, places + i)), d, out + count + i);
+    count += hwy::PopCount(bits & 0xFFU);
+    first = hn::Add(first, hn::Set(d, 8));
+  }
+  return count;
+}
+
+/// The bits from each odd one that is set up to, but without, the next.
+HWY_INLINE uint64_t BetweenPairs(uint64_t bits) {
+#pragma GCC unroll 6
+  for (unsigned shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
 MarkCounts FindMarksIn(std::string_view text, char separator, uint32_t* positions) {
   MarkCounts counts;
+  // Each of these has a bit for each byte, and is left over from the 64 before.
+  uint64_t marks_before = ~uint64_t{0};
+  uint64_t quoted = 0;
+  uint64_t closing = 0;
+  uint64_t misplaced = 0;
   for (size_t start = 0; start < text.size(); start += 64) {
     const uint64_t inside = ~uint64_t{0} >> (64 - std::min<size_t>(64, text.size() - start));
-    const uint64_t separators = Matches(text.data() + start, separator) & inside;
-    uint64_t marks = (Matches(text.data() + start, '\n', '\r', '"') & inside) | separators;
-    uint32_t* out = positions + counts.marks;
-    counts.marks += hwy::PopCount(marks);
+    uint64_t separators = Matches(text.data() + start, separator) & inside;
+    uint64_t marks = (Matches(text.data() + start, '\n', '\r') & inside) | separators;
+    const uint64_t quotes = Matches(text.data() + start, '"') & inside & ~separators;
+    counts.has_quotes = counts.has_quotes || quotes != 0;
+    if (counts.has_quotes) {
+      quoted = BetweenPairs(quotes ^ quoted >> 63U);
+      marks &= ~(separators & quoted);
+      separators &= ~quoted;
+      const uint64_t after_closing = (quotes & ~quoted) << 1U | closing >> 63U;
+      const uint64_t after_mark = marks << 1U | marks_before >> 63U;
+      misplaced |= (marks & quoted) | (quotes & quoted & ~after_mark) | (after_closing & ~marks);
+      closing = quotes & ~quoted;
+    }
+    marks_before = marks;
     counts.separators += hwy::PopCount(separators);
-    // Writing a dozen whether they are there or not leaves no branch to mispredict.
-    do {
-#pragma GCC unroll 12
-      for (int i = 0; i < 12; ++i) {
-        *out++ = static_cast<uint32_t>(
-            start + hwy::Num0BitsBelowLS1Bit_Nonzero64(marks | uint64_t{1} << 63U));
-        marks &= marks - 1;
-      }
-    } while (marks != 0);
+    counts.marks += WritePlaces(marks, static_cast<uint32_t>(start), positions + counts.marks);
   }
+  counts.has_hard_quotes = misplaced != 0;
   return counts;
 }
 

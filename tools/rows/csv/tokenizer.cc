@@ -9,6 +9,45 @@ namespace {
 
 bool IsLineEnd(char byte) { return byte == '\n' || byte == '\r'; }
 
+/// A place shortly before the last line end that is known to be outside quotes, or 0. A lone quote
+/// that cannot start a cell either closes one or is an ordinary character.
+size_t LatePlaceOutsideQuotes(std::string_view text, char separator) {
+  constexpr size_t kSearched = 1024;
+  const size_t end = text.find_last_of("\r\n");
+  if (end == std::string_view::npos) return 0;
+  for (size_t at = end - std::min(end, kSearched); (at = text.find('"', at + 1)) < end;) {
+    const char before = text[at - 1];
+    if (before != separator && before != ' ' && before != '"' && !IsLineEnd(before) &&
+        text[at + 1] != '"')
+      return at + 1;
+  }
+  return 0;
+}
+
+/// `start` is outside quotes. The result is 0 if no record ends after it.
+size_t LastRecordEndAfter(std::string_view text, char separator, size_t start) {
+  size_t end = 0;
+  while (start < text.size()) {
+    size_t quote = start;
+    for (;; ++quote) {
+      quote = std::min(text.find('"', quote), text.size());
+      const size_t before = quote == 0
+                                ? std::string_view::npos
+                                : text.find_last_not_of(separator == ' ' ? '\0' : ' ', quote - 1);
+      if (quote == text.size() || before == std::string_view::npos || text[before] == separator ||
+          IsLineEnd(text[before]))
+        break;
+    }
+    if (const size_t last = text.substr(start, quote - start).find_last_of("\r\n");
+        last != std::string_view::npos)
+      end = start + last + 1;
+    // A doubled quote closes the cell and opens it again.
+    for (start = quote; start < text.size() && text[start] == '"';)
+      start = std::min(text.find('"', start + 1), text.size()) + 1;
+  }
+  return end;
+}
+
 }  // namespace
 
 std::string_view RecordScanner::ReadPlain() {
@@ -70,26 +109,9 @@ int64_t CountLineEnds(std::string_view text) {
 size_t EndOfLastRecord(std::string_view text, char separator) {
   // The LF that goes with a last CR may be yet to come.
   if (text.ends_with('\r')) text.remove_suffix(1);
-  size_t end = 0;
-  for (size_t start = 0; start < text.size();) {
-    size_t quote = start;
-    for (;; ++quote) {
-      quote = std::min(text.find('"', quote), text.size());
-      const size_t before = quote == 0
-                                ? std::string_view::npos
-                                : text.find_last_not_of(separator == ' ' ? '\0' : ' ', quote - 1);
-      if (quote == text.size() || before == std::string_view::npos || text[before] == separator ||
-          IsLineEnd(text[before]))
-        break;
-    }
-    if (const size_t last = text.substr(start, quote - start).find_last_of("\r\n");
-        last != std::string_view::npos)
-      end = start + last + 1;
-    // A doubled quote closes the cell and opens it again.
-    for (start = quote; start < text.size() && text[start] == '"';)
-      start = std::min(text.find('"', start + 1), text.size()) + 1;
-  }
-  return end;
+  const size_t late = LatePlaceOutsideQuotes(text, separator);
+  const size_t end = LastRecordEndAfter(text, separator, late);
+  return end > 0 || late == 0 ? end : LastRecordEndAfter(text, separator, 0);
 }
 
 bool TokenizePlain(const Chunk& chunk, char separator, size_t columns, CellGrid& grid) {
@@ -101,6 +123,8 @@ bool TokenizePlain(const Chunk& chunk, char separator, size_t columns, CellGrid&
           columns + (has_returns ? 1 : 0)};
   grid.marks[0] = ~0U;
   const MarkCounts counts = FindMarks(text, separator, &grid.marks[1]);
+  if (counts.has_hard_quotes) return false;
+  grid.has_quotes = counts.has_quotes;
   const size_t rows = counts.marks / grid.stride;
   if (counts.marks != rows * grid.stride || counts.separators != rows * (columns - 1)) return false;
   for (size_t row = 0; row < rows; ++row) {
@@ -108,7 +132,9 @@ bool TokenizePlain(const Chunk& chunk, char separator, size_t columns, CellGrid&
     const uint32_t end = marks[grid.stride];
     if (text[end] != '\n' || (has_returns && text[end - 1] != '\r')) return false;
     uint32_t filled = marks[0] + 1;
-    while (text[filled] == separator || text[filled] == ' ' || text[filled] == '\t') ++filled;
+    while (text[filled] == separator || text[filled] == ' ' || text[filled] == '\t' ||
+           text[filled] == '"')
+      ++filled;
     if (IsLineEnd(text[filled])) return false;
   }
   grid.rows = static_cast<int64_t>(rows);

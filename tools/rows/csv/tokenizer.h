@@ -56,11 +56,17 @@ int64_t CountLineEnds(std::string_view text);
 /// Where the last whole record of `text` ends, or 0.
 size_t EndOfLastRecord(std::string_view text, char separator);
 
-/// Rows that all have the same number of cells. The 8 bytes before a cell's end can be read.
+/// Rows that all have the same number of cells. A cell's first byte and the 8 before its end can be
+/// read, even if it is empty.
 struct CellGrid {
+  /// The cell between two marks, without its quotes.
+  static std::string_view Between(const char* text, const uint32_t* bounds, bool has_quotes) {
+    const char* const start = text + (bounds[0] + 1);
+    const size_t quotes = has_quotes && *start == '"' ? 1 : 0;
+    return {start + quotes, bounds[1] - bounds[0] - 1 - 2 * quotes};
+  }
   std::string_view cell(int64_t row, size_t column) const {
-    const uint32_t* bounds = &marks[row * stride + column];
-    return {text.bytes.data() + (bounds[0] + 1), bounds[1] - bounds[0] - 1};
+    return Between(text.bytes.data(), &marks[row * stride + column], has_quotes);
   }
 
   Chunk text;
@@ -68,10 +74,12 @@ struct CellGrid {
   std::shared_ptr<uint32_t[]> marks;
   size_t stride = 0;
   int64_t rows = 0;
+  /// Whether a cell that starts with a quote is enclosed in a pair.
+  bool has_quotes = false;
 };
 
-/// The fast way, for a chunk with no quotes, no empty row and `columns` cells on every line.
-/// Otherwise it returns false.
+/// The fast way, for a chunk with no empty row, `columns` cells on every line and no quote or line
+/// end within a cell. Otherwise it returns false.
 bool TokenizePlain(const Chunk& chunk, char separator, size_t columns, CellGrid& grid);
 
 /// The general way: a grid of copies of the records that it is given.
