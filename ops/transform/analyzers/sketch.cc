@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "ops/transform/analyzers/radix_sort.h"
+#include "ops/common/radix_sort.h"
 #include "ops/transform/analyzers/state.h"
 
 namespace coppice::transform {

@@ -2,9 +2,9 @@
 #include <limits>
 #include <vector>
 
+#include "ops/common/radix_sort.h"
 #include "ops/transform/analyzers/key_table.h"
 #include "ops/transform/analyzers/numbers.h"
-#include "ops/transform/analyzers/radix_sort.h"
 #include "ops/transform/analyzers/state.h"
 
 namespace coppice::transform {

@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
+#include "ops/common/radix_sort.h"
 #include "ops/trees/quantiles/summary.h"
 #include "runtime/fail.h"
 
@@ -24,26 +22,6 @@ int64_t LevelSize(double epsilon, int64_t max_elements) {
   for (int levels = 1; std::ldexp(size, levels) < static_cast<double>(max_elements); ++levels)
     size = std::ceil(levels / epsilon) + 1;
   return static_cast<int64_t>(size);
-}
-
-/// Sorts by the bytes of the floats, several times as fast as by comparing them. None is NaN.
-void RadixSort(std::span<float> values, std::span<float> spare) {
-  const auto digit = [](float value, int place) {
-    const auto bits = std::bit_cast<uint32_t>(value);
-    const uint32_t rising = bits ^ (-(bits >> 31U) | 1U << 31U);
-    return static_cast<uint8_t>(rising >> (8 * place));
-  };
-  std::array<std::array<size_t, 256>, sizeof(float)> starts{};
-  for (const float value : values) {
-    for (int place = 0; place < std::ssize(starts); ++place) ++starts[place][digit(value, place)];
-  }
-  // An even number of passes ends in `values`.
-  for (int place = 0; place < std::ssize(starts); ++place) {
-    auto& start = starts[place];
-    std::exclusive_scan(start.begin(), start.end(), start.begin(), size_t{0});
-    for (const float value : values) spare[start[digit(value, place)]++] = value;
-    std::swap(values, spare);
-  }
 }
 
 }  // namespace
@@ -74,8 +52,9 @@ void QuantileStream::AddValues(std::span<const float> values) {
       buffer[count] = *next;
       count += std::isnan(*next) ? 0 : 1;
     }
-    const std::span run = std::span(buffer).first(count);
-    RadixSort(run, std::span(buffer).last(count));
+    const std::span run = std::span(buffer).last(count);
+    RadixSort(std::span(buffer).first(count), run,
+              [](float value) { return SortableBits<uint32_t>(value); });
     carry_.Clear();
     for (const float value : run) carry_.Append({value, 1});
     Propagate();
