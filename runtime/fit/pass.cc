@@ -35,12 +35,15 @@ FitPass::FitPass(const Graph& graph, const FitOptions& options, const Registry& 
   const Program program = Lower(planning, state.graph, signature_.inputs, outputs).program;
   for (size_t i = 0; i < outputs.size(); ++i) {
     const TypedNode& typed = program.nodes[program.results[i].node];
-    analyzers_.push_back(
-        {outputs[i].node,
-         At(Describe(typed.node), [&] { return typed.def->op.accumulator({program, typed}); }),
-         std::make_unique<StandaloneContext>(state.options.limits, state.pool.get(),
-                                             &options.run)});
+    analyzers_.push_back({outputs[i].node, At(Describe(typed.node), [&] {
+                            return typed.def->op.accumulator({program, typed});
+                          })});
   }
+}
+
+std::unique_ptr<StandaloneContext> FitPass::MakeContext() const {
+  const SessionState& state = *StateOf(session_);
+  return std::make_unique<StandaloneContext>(state.options.limits, state.pool.get(), &options_.run);
 }
 
 void FitPass::Read(Dataset& dataset) {
@@ -59,8 +62,10 @@ void FitPass::Read(Dataset& dataset) {
     std::vector<Value> inputs;
     std::unique_ptr<Engine> engine;
     std::span<const Value> analyzed;
+    std::unique_ptr<StandaloneContext> context;
   };
   std::vector<Lane> lanes(state.pool->lanes());
+  for (Lane& lane : lanes) lane.context = MakeContext();
   const auto prepare = [&](int index) {
     Lane& lane = lanes[index];
     if (lane.engine == nullptr) lane.engine = state.MakeEngine(entry);
@@ -85,7 +90,7 @@ void FitPass::Read(Dataset& dataset) {
     stages.push_back({.run = [&, first, count, place = Describe(NodeOf(analyzer))](int lane) {
       At(place, [&] {
         analyzer.accumulator->Add(lanes[lane].analyzed.subspan(first, count),
-                                  analyzer.context->Fresh());
+                                  lanes[lane].context->Fresh());
       });
     }});
     first += count;
@@ -114,6 +119,7 @@ void FitPass::MergeState(std::string_view state) {
   Require(owner != saved.metadata.end(), "this is a graph, not the partial state of a fit");
   Require(owner->second == Fingerprint(session_.graph()),
           "the partial state is of another graph, or of another pass");
+  const auto context = MakeContext();
   auto next = saved.nodes.begin();
   for (Analyzer& analyzer : analyzers_) {
     At(Describe(NodeOf(analyzer)), [&] {
@@ -123,7 +129,7 @@ void FitPass::MergeState(std::string_view state) {
         Require(next->attrs.contains("value"), "the saved state is damaged");
         tensors.push_back(next->attrs.at("value").as<Tensor>());
       }
-      analyzer.accumulator->Merge(tensors, analyzer.context->Fresh());
+      analyzer.accumulator->Merge(tensors, context->Fresh());
     });
   }
   Require(next == saved.nodes.end(), "the saved state is damaged");
@@ -131,10 +137,12 @@ void FitPass::MergeState(std::string_view state) {
 
 Graph FitPass::Finish() {
   std::map<int, std::vector<Tensor>> learned;
+  const auto context = MakeContext();
   for (Analyzer& analyzer : analyzers_) {
-    learned[analyzer.node] = At(Describe(NodeOf(analyzer)), [&] {
-      return analyzer.accumulator->Finish(analyzer.context->Fresh());
-    });
+    learned[analyzer.node] = At(Describe(NodeOf(analyzer)),
+                                [&] { return analyzer.accumulator->Finish(context->Fresh()); });
+    // The next one then works in this one's memory, and not in fresh pages.
+    analyzer.accumulator.reset();
   }
   return ReplaceAnalyzers(session_.graph(), learned);
 }

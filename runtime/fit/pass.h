@@ -21,16 +21,16 @@ class FitPass {
   std::string SaveState() const;
   void MergeState(std::string_view state);
 
-  /// The graph with these analyzers replaced by what they learned.
+  /// The graph with these analyzers replaced by what they learned. It ends the pass.
   Graph Finish();
 
  private:
   struct Analyzer {
     int node = 0;
     std::unique_ptr<Accumulator> accumulator;
-    std::unique_ptr<StandaloneContext> context;
   };
 
+  std::unique_ptr<StandaloneContext> MakeContext() const;
   const Node& NodeOf(const Analyzer& analyzer) const {
     return session_.graph().nodes[analyzer.node];
   }

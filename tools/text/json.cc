@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <unordered_map>
 #include <utility>
 
 #include "runtime/values/dispatch.h"
@@ -11,8 +12,8 @@
 namespace coppice {
 namespace {
 
-/// Growing an ordered object copies its members, which recurses as deep as they nest.
-constexpr int kMostDepth = 64;
+/// Copying a value recurses as deep as it nests.
+constexpr size_t kMostDepth = 64;
 
 [[noreturn]] void FailParse(const std::exception& error) {
   constexpr size_t kMostShown = 300;
@@ -41,26 +42,74 @@ T ReadNumber(const Json& json) {
   }
 }
 
+/// The library's own builder looks through all of an ordered object's keys to add one.
+class JsonBuilder final : public Json::json_sax_t {
+ public:
+  Json Finish() { return std::move(open_[0].values[0]); }
+
+  bool null() override { return Add(nullptr); }
+  bool boolean(bool value) override { return Add(value); }
+  bool number_integer(int64_t value) override { return Add(value); }
+  bool number_unsigned(uint64_t value) override { return Add(value); }
+  bool number_float(double value, const std::string& /*text*/) override { return Add(value); }
+  bool string(std::string& value) override { return Add(std::move(value)); }
+  bool binary(Json::binary_t& value) override { return Add(std::move(value)); }
+  bool key(std::string& name) override {
+    open_.back().keys.push_back(std::move(name));
+    return true;
+  }
+  bool start_array(size_t /*size*/) override { return Open(); }
+  bool start_object(size_t /*size*/) override { return Open(); }
+  bool end_array() override { return Add(Close().values); }
+  bool end_object() override {
+    Items items = Close();
+    Json::object_t object;
+    object.reserve(items.keys.size());
+    std::unordered_map<std::string_view, Json*> known;
+    for (size_t i = 0; i < items.keys.size(); ++i) {
+      // A repeated key keeps its first place and takes its last value.
+      Json*& value = known[items.keys[i]];
+      if (value == nullptr) value = &object.emplace_back(items.keys[i], nullptr).second;
+      *value = std::move(items.values[i]);
+    }
+    return Add(std::move(object));
+  }
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
+    FailParse(error);
+  }
+
+ private:
+  struct Items {
+    std::vector<std::string> keys;
+    Json::array_t values;
+  };
+
+  bool Add(Json value) {
+    open_.back().values.push_back(std::move(value));
+    return true;
+  }
+  bool Open() {
+    Require(open_.size() <= kMostDepth, "the JSON nests more than {} deep", kMostDepth);
+    open_.emplace_back();
+    return true;
+  }
+  Items Close() {
+    Items items = std::move(open_.back());
+    open_.pop_back();
+    return items;
+  }
+
+  /// The document, and then each list or object that has yet to end.
+  std::vector<Items> open_ = {Items{}};
+};
+
 }  // namespace
 
 Json ParseJson(std::string_view text) {
-  int depth = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') in_string = !in_string;
-    if (in_string) {
-      i += text[i] == '\\' ? 1 : 0;
-    } else if (text[i] == '[' || text[i] == '{') {
-      Require(++depth <= kMostDepth, "the JSON nests more than {} deep", kMostDepth);
-    } else if (text[i] == ']' || text[i] == '}') {
-      --depth;
-    }
-  }
-  try {
-    return Json::parse(text);
-  } catch (const Json::exception& error) {
-    FailParse(error);
-  }
+  JsonBuilder builder;
+  Json::sax_parse(text, &builder);
+  return builder.Finish();
 }
 
 const Json* FindMember(const Json& object, std::string_view key) {
