@@ -17,11 +17,25 @@ constexpr int64_t kChunkRows = 32'768;
 /// What is the same for every feature of a chunk's rows.
 struct Chunk {
   void Load(const RowGradients& rows, int64_t begin, int64_t count, int64_t buckets) const {
-    for (int64_t i = 0, row = begin; i < count; ++i, ++row) {
-      first_cells[i] = static_cast<uint32_t>(rows.NodeOf(row) * buckets);
-      pairs[i] = {rows.gradients[row * rows.gradient_width],
-                  rows.hessians[row * rows.hessian_width]};
+    // These loops have no branch, so that they take vectors.
+    const int32_t* const nodes = &rows.node_ids[begin];
+    const auto node_count = static_cast<uint32_t>(rows.node_count);
+    uint32_t strays = 0;
+    for (int64_t i = 0; i < count; ++i) {
+      const auto node = static_cast<uint32_t>(nodes[i]);
+      strays += node < node_count ? 0 : 1;
+      first_cells[i] = node * static_cast<uint32_t>(buckets);
     }
+    // This fails at the first, and names it.
+    for (int64_t i = 0; strays > 0 && i < count; ++i) rows.NodeOf(begin + i);
+    const float* const gradients = &rows.gradients[begin * rows.gradient_width];
+    const float* const hessians = &rows.hessians[begin * rows.hessian_width];
+    if (rows.stats == 2) {
+      for (int64_t i = 0; i < count; ++i) pairs[i] = {gradients[i], hessians[i]};
+      return;
+    }
+    for (int64_t i = 0; i < count; ++i)
+      pairs[i] = {gradients[i * rows.gradient_width], hessians[i * rows.hessian_width]};
   }
 
   /// Where the histogram of each row's node starts in a feature's table.
