@@ -101,6 +101,20 @@ TEST(Train, GivesTheSameBytesForAnyThreadsButNotForAnySeed) {
   EXPECT_NE(fingerprint(1, 0), fingerprint(1, 1));
 }
 
+TEST(Train, GrowsTheSameDeepTreeInLittleMemory) {
+  const NamedValues table = Table(1000, [](std::vector<float> y) {
+    std::ranges::shuffle(y, std::mt19937(1));
+    return Tensor::Of(y);
+  });
+  TrainOptions options{.label = "y", .trees = 2, .depth = 12};
+  const Tensor wanted = Predict(Train(table, options), table, "prediction");
+  // Room for the histograms of 25 nodes, and then of 2.
+  options.session.limits.max_run_bytes = 1 << 20;
+  EXPECT_EQ(Predict(Train(table, options), table, "prediction"), wanted);
+  options.session.limits.max_run_bytes = 100'000;
+  EXPECT_THROW(Train(table, options), Error);
+}
+
 TEST(Train, WeighsRowsAndLeavesOutThoseWithNoLabel) {
   const NamedValues table = {{"x", Tensor::Of({1.F, 1.F, 1.F})},
                              {"y", Tensor::Of({0.F, 8.F, std::nanf("")})},

@@ -23,12 +23,21 @@ std::vector<float> BinNumbers(std::span<const float> values, std::span<uint8_t> 
 
   std::array<float, BinnedTable::kBins> padded;
   std::fill(std::ranges::copy(bounds, padded.begin()).out, padded.end(), kInfinity);
-  for (size_t row = 0; row < values.size(); ++row) {
-    unsigned bin = 0;
+  // Each step of a search waits for the last, so several searches go side by side.
+  constexpr size_t kAbreast = 8;
+  for (size_t first = 0; first < values.size(); first += kAbreast) {
+    const std::span<const float> part =
+        values.subspan(first, std::min(kAbreast, values.size() - first));
+    std::array<float, kAbreast> sought{};
+    std::ranges::copy(part, sought.begin());
+    std::array<size_t, kAbreast> found{};
+    for (size_t step = BinnedTable::kBins / 2; step > 0; step /= 2) {
 #pragma GCC unroll 8
-    for (unsigned step = BinnedTable::kBins / 2; step > 0; step /= 2)
-      bin += step * static_cast<unsigned>(padded[bin + step - 1] < values[row]);
-    bins[row] = std::isnan(values[row]) ? BinnedTable::kMissing : bin;
+      for (size_t i = 0; i < kAbreast; ++i)
+        found[i] += step * static_cast<size_t>(padded[found[i] + step - 1] < sought[i]);
+    }
+    for (size_t i = 0; i < part.size(); ++i)
+      bins[first + i] = std::isnan(part[i]) ? BinnedTable::kMissing : found[i];
   }
   return bounds;
 }

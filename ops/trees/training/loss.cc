@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 
+#include "ops/math/exponentials.h"
 #include "ops/trees/training/ranks.h"
 #include "runtime/fail.h"
 
@@ -156,10 +157,26 @@ float Loss::LogSumExp(std::span<const float> margins, int64_t row) const {
   return largest + std::log(sum);
 }
 
+void Loss::BinaryGradients(std::span<const float> margins, std::span<GradientPair<float>> gradients,
+                           Block rows) const {
+  std::array<float, 1024> chances;
+  for (int64_t first = rows.begin; first < rows.end; first += std::ssize(chances)) {
+    const int64_t count = std::min(std::ssize(chances), rows.end - first);
+    SigmoidFloats(&margins[first], chances.data(), count);
+    for (int64_t i = 0; i < count; ++i) {
+      const float p = chances[i];
+      const float scale = weight(first + i);
+      gradients[first + i] = {scale * (p - targets_[first + i]),
+                              scale * std::max(p * (1 - p), kLeastHessian)};
+    }
+  }
+}
+
 void Loss::Gradients(std::span<const float> margins, std::span<GradientPair<float>> gradients,
                      const RunContext& context) const {
   const int64_t rows = std::ssize(targets_);
   context.ForEachBlock(rows, kBlockRows, [&](Block block) {
+    if (objective_ == Objective::kBinary) return BinaryGradients(margins, gradients, block);
     for (int64_t row = block.begin; row < block.end; ++row) {
       const float scale = weight(row);
       if (objective_ == Objective::kRegression) {
@@ -172,10 +189,6 @@ void Loss::Gradients(std::span<const float> margins, std::span<GradientPair<floa
       } else if (objective_ == Objective::kQuantile) {
         gradients[row] = {scale * (margins[row] >= targets_[row] ? 1 - quantile_ : -quantile_),
                           scale};
-      } else if (objective_ == Objective::kBinary) {
-        const float p = 1 / (1 + std::exp(-margins[row]));
-        gradients[row] = {scale * (p - targets_[row]),
-                          scale * std::max(p * (1 - p), kLeastHessian)};
       } else {
         const float normalizer = LogSumExp(margins, row);
         for (int k = 0; k < outputs(); ++k) {

@@ -46,6 +46,8 @@ class Loss {
 
  private:
   void ReadClasses(const Tensor& labels);
+  void BinaryGradients(std::span<const float> margins, std::span<GradientPair<float>> gradients,
+                       Block rows) const;
   /// For an objective without classes.
   double LossOfNumber(double margin, double target) const;
   float weight(int64_t row) const { return weights_.empty() ? 1 : weights_[row]; }

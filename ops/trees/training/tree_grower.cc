@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
+#include "ops/trees/training/score_ceiling.h"
 #include "runtime/fail.h"
 #include "runtime/table/name_index.h"
 
@@ -15,21 +17,45 @@ constexpr int kBins = BinnedTable::kBins;
 constexpr int kGroupSize = BinnedTable::kGroupSize;
 constexpr uint8_t kMissing = BinnedTable::kMissing;
 constexpr double kLeastGain = 1e-6;
+/// Rough nanoseconds to go through one feature's bins.
+constexpr double kScanCost = 1000;
+
+/// Adds a row to the histogram of each feature whose bin is a byte of `word`.
+template <int Features>
+inline void SumRow(uint64_t word, HistogramCell pair, HistogramCell* cells) {
+  constexpr int kCellBits = std::countr_zero(sizeof(HistogramCell));
+#pragma GCC unroll 8
+  for (int f = 0; f < Features; ++f) {
+    const auto bytes =
+        static_cast<uint32_t>(std::rotr(word, 8 * f - kCellBits) & (kBins - 1U) << kCellBits);
+    AddToCell(pair, CellOf(cells + f * kBins, CellOffset{bytes}));
+  }
+}
 
 template <int Features>
 void SumGroup(std::span<const uint32_t> rows, const BinnedTable::Word* words,
               const GradientPair<float>* gradients, HistogramCell* cells) {
   constexpr size_t kAhead = 16;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const uint32_t later = rows[std::min(i + kAhead, rows.size() - 1)];
-    __builtin_prefetch(&words[later]);
-    __builtin_prefetch(&gradients[later]);
-    const auto word = std::bit_cast<uint64_t>(words[rows[i]]);
-    const GradientPair<float> pair = gradients[rows[i]];
-#pragma GCC unroll 8
-    for (int f = 0; f < Features; ++f)
-      AddToCell(pair, cells[f * kBins + static_cast<uint8_t>(word >> (8 * f))]);
+  constexpr size_t kTogether = 4;
+  const auto word_of = [&](uint32_t row) { return std::bit_cast<uint64_t>(words[row]); };
+  const auto pair_of = [&](uint32_t row) {
+    return HistogramCell{gradients[row].gradient, gradients[row].hessian};
+  };
+  for (; rows.size() >= kAhead + kTogether; rows = rows.subspan(kTogether)) {
+    // Reading several rows first keeps those loads from waiting on the stores.
+    std::array<uint64_t, kTogether> bins;
+    std::array<HistogramCell, kTogether> pairs;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kTogether; ++i) {
+      __builtin_prefetch(&words[rows[kAhead + i]]);
+      __builtin_prefetch(&gradients[rows[kAhead + i]]);
+      bins[i] = word_of(rows[i]);
+      pairs[i] = pair_of(rows[i]);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kTogether; ++i) SumRow<Features>(bins[i], pairs[i], cells);
   }
+  for (const uint32_t row : rows) SumRow<Features>(word_of(row), pair_of(row), cells);
 }
 
 constexpr std::array kSumGroup = {SumGroup<1>, SumGroup<2>, SumGroup<3>, SumGroup<4>,
@@ -69,6 +95,14 @@ std::span<HistogramCell> TreeGrower::Histogram(int histograms, int feature) {
   return std::span(histograms_[histograms]).subspan(feature * kBins, kBins);
 }
 
+size_t TreeGrower::MostParents() const {
+  // Each depth has at most the children of one such batch waiting.
+  constexpr int64_t kMostBytes = 128 << 20;
+  const size_t bytes = std::min(kMostBytes, context_.limits().max_run_bytes);
+  const size_t bytes_per_parent = 2 * table_.features.size() * sizeof(BinSums) * options_.depth;
+  return std::max<size_t>(1, bytes / bytes_per_parent);
+}
+
 int TreeGrower::TakeHistograms() {
   if (free_histograms_.empty()) {
     const size_t cells = table_.features.size() * kBins;
@@ -90,7 +124,7 @@ std::span<HistogramCell> TreeGrower::GroupCells(const OpenNode& node, int group)
 
 void TreeGrower::SumRows(const OpenNode& node, int group) {
   const std::span<HistogramCell> cells = GroupCells(node, group);
-  std::ranges::fill(cells, HistogramCell{});
+  std::memset(cells.data(), 0, cells.size_bytes());
   kSumGroup[cells.size() / kBins - 1](RowsOf(node), table_.words[group].data(), gradients_.data(),
                                       cells.data());
 }
@@ -112,21 +146,36 @@ std::vector<uint8_t> TreeGrower::OrderCategories(std::span<const HistogramCell> 
   return order;
 }
 
-TreeGrower::Candidate TreeGrower::Search(const OpenNode& node, int group) {
-  Candidate best{{.score = FitWithin(node.sum, penalty_, node.range).gain + kLeastGain}};
-  std::array<HistogramCell, kBins> ordered;
+std::span<const HistogramCell> TreeGrower::OrderedSums(const OpenNode& node, int feature,
+                                                       BinSums& spare) {
+  const std::span<const HistogramCell> histogram = Histogram(node.histograms, feature);
+  if (!table_.features[feature].labels) return histogram.first(table_.bin_counts[feature]);
+  const std::vector<uint8_t> order = OrderCategories(histogram, feature);
+  std::ranges::transform(order, spare.begin(), [&](uint8_t bin) { return histogram[bin]; });
+  return std::span(spare).first(order.size());
+}
+
+void TreeGrower::FindCeilings(const OpenNode& node, int group, std::span<double> ceilings) {
+  BinSums spare;
   for (int f = group * kGroupSize;
-       f < std::min<int64_t>((group + 1) * kGroupSize, std::ssize(table_.features)); ++f) {
+       f < std::min<int64_t>((group + 1) * kGroupSize, std::ssize(ceilings)); ++f) {
     if (usable_[f] == 0) continue;
-    const std::span<const HistogramCell> histogram = Histogram(node.histograms, f);
-    std::span<const HistogramCell> sums = histogram.first(table_.bin_counts[f]);
-    if (table_.features[f].labels) {
-      const std::vector<uint8_t> order = OrderCategories(histogram, f);
-      sums = {ordered.begin(), std::ranges::transform(order, ordered.begin(), [&](uint8_t bin) {
-                                 return histogram[bin];
-                               }).out};
-    }
-    const HistogramCell missing = histogram[kMissing];
+    ceilings[f] = ScoreCeiling(OrderedSums(node, f, spare), Histogram(node.histograms, f)[kMissing],
+                               node.sum, penalty_);
+  }
+}
+
+TreeGrower::Candidate TreeGrower::Search(const OpenNode& node, std::span<const double> ceilings) {
+  constexpr double kRoomForRounding = 1 - 1e-7;
+  Candidate best{{.score = FitWithin(node.sum, penalty_, node.range).gain + kLeastGain}};
+  // Without constraints, the highest ceiling is sure to be reached.
+  if (directions_.empty())
+    best.split.score = std::max(best.split.score, std::ranges::max(ceilings) * kRoomForRounding);
+  BinSums spare;
+  for (int f = 0; f < std::ssize(ceilings); ++f) {
+    if (usable_[f] == 0 || ceilings[f] < best.split.score * kRoomForRounding) continue;
+    const std::span<const HistogramCell> sums = OrderedSums(node, f, spare);
+    const HistogramCell missing = Histogram(node.histograms, f)[kMissing];
     const bool is_better =
         directions_.empty()
             ? ScanInequalities<double>(sums, missing, node.sum, penalty_, best.split)
@@ -136,21 +185,19 @@ TreeGrower::Candidate TreeGrower::Search(const OpenNode& node, int group) {
   return best;
 }
 
-TreeGrower::Candidate TreeGrower::BestOf(std::span<const Candidate> candidates) {
-  return std::ranges::max(candidates, {}, [](const Candidate& each) { return each.split.score; });
-}
-
 TreeGrower::OpenNode TreeGrower::OpenRoot() {
   OpenNode root{.end = rows_.size(), .histograms = TakeHistograms()};
   context_.ForEachBlock(table_.groups(), 1,
                         [&](Block block) { SumRows(root, static_cast<int>(block.index)); });
   for (const HistogramCell& cell : Histogram(root.histograms, 0)) root.sum = root.sum + cell;
   root.position = AddLeaf(root.sum, {});
-  std::vector<Candidate> found(table_.groups());
-  context_.ForEachBlock(table_.groups(), 1, [&](Block block) {
-    found[block.index] = Search(root, static_cast<int>(block.index));
-  });
-  root.best = BestOf(found);
+  std::vector<double> ceilings(table_.features.size());
+  context_.ForEachBlock(table_.groups(), RunContext::BlockSize(kGroupSize * kScanCost),
+                        [&](Block block) {
+                          for (int64_t group = block.begin; group < block.end; ++group)
+                            FindCeilings(root, static_cast<int>(group), ceilings);
+                        });
+  root.best = Search(root, ceilings);
   return root;
 }
 
@@ -164,6 +211,7 @@ std::vector<TreeGrower::OpenNode> TreeGrower::OpenChildren(std::span<const OpenN
     const TreeNode& split = tree_.nodes[parent.position];
     OpenNode left{split.left, parent.begin, middles[i], parent.best.split.left, TakeHistograms()};
     OpenNode right{split.right, middles[i], parent.end, parent.best.split.right, parent.histograms};
+    left.depth = right.depth = parent.depth + 1;
     if (!directions_.empty()) {
       std::tie(left.range, right.range) = parent.range.Divide(
           directions_[split.feature], FitWithin(left.sum, penalty_, parent.range).weight,
@@ -177,22 +225,27 @@ std::vector<TreeGrower::OpenNode> TreeGrower::OpenChildren(std::span<const OpenN
   return children;
 }
 
-void TreeGrower::SearchSiblings(std::span<OpenNode> level) {
+void TreeGrower::SearchSiblings(std::span<OpenNode> nodes) {
   const int groups = table_.groups();
-  std::vector<Candidate> found(level.size() * groups);
-  context_.ForEachBlock(std::ssize(level) / 2 * groups, 1, [&](Block block) {
+  const size_t features = table_.features.size();
+  std::vector<double> ceilings(nodes.size() * features);
+  const auto ceilings_of = [&](size_t node) {
+    return std::span(ceilings).subspan(node * features, features);
+  };
+  context_.ForEachBlock(std::ssize(nodes) / 2 * groups, 1, [&](Block block) {
     const int group = static_cast<int>(block.index % groups);
     size_t smaller = block.index / groups * 2;
     size_t larger = smaller + 1;
-    if (level[smaller].size() > level[larger].size()) std::swap(smaller, larger);
-    SumRows(level[smaller], group);
-    const std::span<HistogramCell> rest = GroupCells(level[larger], group);
-    std::ranges::transform(rest, GroupCells(level[smaller], group), rest.begin(), std::minus());
-    for (const size_t node : {smaller, larger})
-      found[node * groups + group] = Search(level[node], group);
+    if (nodes[smaller].size() > nodes[larger].size()) std::swap(smaller, larger);
+    SumRows(nodes[smaller], group);
+    const std::span<HistogramCell> rest = GroupCells(nodes[larger], group);
+    std::ranges::transform(rest, GroupCells(nodes[smaller], group), rest.begin(), std::minus());
+    for (const size_t node : {smaller, larger}) FindCeilings(nodes[node], group, ceilings_of(node));
   });
-  for (size_t node = 0; node < level.size(); ++node)
-    level[node].best = BestOf(std::span(found).subspan(node * groups, groups));
+  context_.ForEachBlock(std::ssize(nodes), RunContext::BlockSize(4 * kScanCost), [&](Block block) {
+    for (int64_t node = block.begin; node < block.end; ++node)
+      nodes[node].best = Search(nodes[node], ceilings_of(node));
+  });
 }
 
 int32_t TreeGrower::AddLeaf(HistogramCell sum, const ValueRange& range) {
@@ -291,24 +344,26 @@ Tree TreeGrower::Grow(std::span<const GradientPair<float>> gradients, const RowL
   goes_left_.clear();
   // The nodes whose rows are not divided further: leaves, and splits of the last level.
   std::vector<OpenNode> closed;
-  std::vector<OpenNode> level = {OpenRoot()};
-  for (int depth = 1; !level.empty(); ++depth) {
-    std::vector<OpenNode> parents;
-    for (const OpenNode& node : level) {
+  // Splits whose children are yet to be opened, with the deepest last.
+  std::vector<OpenNode> parents;
+  for (std::vector<OpenNode> opened = {OpenRoot()}; !opened.empty();) {
+    for (const OpenNode& node : opened) {
       const bool splits = node.best.feature >= 0;
       if (splits) {
         AddSplit(node);
         gains[node.best.feature] +=
             node.best.split.score - FitWithin(node.sum, penalty_, node.range).gain;
       }
-      if (splits && depth < options_.depth) {
+      if (splits && node.depth + 1 < options_.depth) {
         parents.push_back(node);
       } else {
         closed.push_back(node);
         free_histograms_.push_back(node.histograms);
       }
     }
-    level = OpenChildren(parents);
+    const size_t waiting = parents.size() - std::min(parents.size(), MostParents());
+    opened = OpenChildren(std::span(parents).subspan(waiting));
+    parents.resize(waiting);
   }
 
   if (loss_.objective() == Objective::kQuantile) RefitLeaves(closed, margins);

@@ -12,7 +12,8 @@
 
 namespace coppice {
 
-/// Grows trees a level at a time. Of two siblings only the smaller has its rows summed, as the
+/// Grows trees many nodes at a time: a whole level, unless its histograms would take too much
+/// memory, and then the deepest first. Of two siblings only the smaller has its rows summed, as the
 /// other's histogram is the parent's less that. One thread sums a node's group of features in the
 /// order of its rows, so the trees do not depend on the threads.
 class TreeGrower {
@@ -28,13 +29,14 @@ class TreeGrower {
 
  private:
   using BinSet = std::array<uint8_t, BinnedTable::kBins>;
+  using BinSums = std::array<HistogramCell, BinnedTable::kBins>;
 
   /// With no feature, the node is better left whole.
   struct Candidate {
     BestSplit<double> split;
     int feature = -1;
   };
-  /// A node of the level that is being split. Its rows are a range of `rows_`.
+  /// A node that may yet be split. Its rows are a range of `rows_`.
   struct OpenNode {
     size_t size() const { return end - begin; }
 
@@ -44,6 +46,7 @@ class TreeGrower {
     HistogramCell sum = {};
     /// Its place in `histograms_`.
     int histograms = 0;
+    int depth = 0;
     ValueRange range = {};
     Candidate best = {{}, -1};
   };
@@ -53,19 +56,24 @@ class TreeGrower {
   }
   std::span<HistogramCell> Histogram(int histograms, int feature);
   std::span<HistogramCell> GroupCells(const OpenNode& node, int group);
+  /// How many nodes are split at once.
+  size_t MostParents() const;
   int TakeHistograms();
   void SumRows(const OpenNode& node, int group);
   /// The bins of a categorical feature that the node has, in the order of their mean gradients.
   std::vector<uint8_t> OrderCategories(std::span<const HistogramCell> histogram, int feature) const;
-  Candidate Search(const OpenNode& node, int group);
-  /// Of equals, the first.
-  static Candidate BestOf(std::span<const Candidate> candidates);
+  /// A feature's sums in the order that a threshold cuts. Those of categories go in `spare`.
+  std::span<const HistogramCell> OrderedSums(const OpenNode& node, int feature, BinSums& spare);
+  /// Writes the `ScoreCeiling` of each usable feature of a group, at the feature's place.
+  void FindCeilings(const OpenNode& node, int group, std::span<double> ceilings);
+  /// Scans only the features whose ceilings give them a chance. Of equals, the first wins.
+  Candidate Search(const OpenNode& node, std::span<const double> ceilings);
 
   // An open node has its rows, its histograms and its best split.
   OpenNode OpenRoot();
   std::vector<OpenNode> OpenChildren(std::span<const OpenNode> parents);
-  /// Fills in the histograms and best splits of a level, whose nodes are pairs of siblings.
-  void SearchSiblings(std::span<OpenNode> level);
+  /// Fills in the histograms and best splits of nodes that are pairs of siblings.
+  void SearchSiblings(std::span<OpenNode> nodes);
 
   int32_t AddLeaf(HistogramCell sum, const ValueRange& range);
   /// Gives each leaf the step that the loss asks for its rows.
