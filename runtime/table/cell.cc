@@ -22,40 +22,45 @@ std::string_view WithoutSign(std::string_view text) {
   return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
 }
 
-/// A table with gaps is often written with its whole numbers as floats.
+/// "12.00" as "12". A table with gaps is often written with its whole numbers as floats.
 std::string_view WithoutZeroFraction(std::string_view text, char mark) {
   const size_t last = text.find_last_not_of('0');
   return last != std::string_view::npos && last > 0 && text[last] == mark ? text.substr(0, last)
                                                                           : text;
 }
 
-/// Such as "12,345,678".
+/// Whether `mark` parts the digits into thousands, as in "12,345,678".
 bool IsGrouped(std::string_view digits, char mark) {
-  if (digits.size() < 5 || digits.size() % 4 == 0 || digits[0] == '0') return false;
+  constexpr size_t kGroupSize = std::string_view(",000").size();
+  // The first group has one to three digits, and does not start with 0.
+  if (digits.size() <= kGroupSize || digits.size() % kGroupSize == 0 || digits[0] == '0')
+    return false;
   for (size_t i = 0; i < digits.size(); ++i) {
-    const bool wants_mark = (digits.size() - i) % 4 == 0;
+    const bool wants_mark = (digits.size() - i) % kGroupSize == 0;
     if (wants_mark ? digits[i] != mark : kDigits.find(digits[i]) == std::string_view::npos)
       return false;
   }
   return true;
 }
 
-/// The number as C writes it, in `buffer` if it had to change.
+/// Whether the mark that is not the file's decimal one can only be there to group thousands. In
+/// "1,234" it might be a decimal comma, but not in "1,234.5" or "1,234,567".
+bool HasClearThousands(std::string_view number, const CellFormat& format) {
+  const char other = OtherMark(format.decimal);
+  const std::string_view whole = number.substr(0, number.find(format.decimal));
+  const std::string_view fraction = number.substr(whole.size());
+  if (!IsGrouped(whole, other) || fraction.find(other) != std::string_view::npos) return false;
+  return format.groups_thousands || !fraction.empty() || std::ranges::count(whole, other) > 1;
+}
+
+/// The number as C writes it, in `buffer` if it had to change. Where its marks leave a doubt, the
+/// result is empty, which parses as no number.
 std::string_view Normalize(std::string_view text, const CellFormat& format, std::string& buffer) {
   if (text.starts_with('+') && !text.substr(1).starts_with('-')) text.remove_prefix(1);
   if (format.decimal == '.' && text.find(',') == std::string_view::npos) return text;
-  const char other = OtherMark(format.decimal);
   buffer = text;
-  if (text.find(other) != std::string_view::npos) {
-    const std::string_view number = WithoutSign(text);
-    const std::string_view whole = number.substr(0, number.find(format.decimal));
-    const bool is_clear =
-        format.groups_thousands || whole.size() < number.size() || whole.size() > 7;
-    if (!is_clear || !IsGrouped(whole, other) ||
-        number.find(other, whole.size()) != std::string_view::npos)
-      return "?";
-    std::erase(buffer, other);
-  }
+  const bool had_other_mark = std::erase(buffer, OtherMark(format.decimal)) > 0;
+  if (had_other_mark && !HasClearThousands(WithoutSign(text), format)) return "";
   std::ranges::replace(buffer, ',', '.');
   return buffer;
 }
@@ -77,18 +82,23 @@ std::optional<T> ParseExactly(std::string_view digits) {
              : std::nullopt;
 }
 
+/// The digits of a number such as "1e+05", which is how R writes 100000. One with a point, such as
+/// a spreadsheet's 1.23457E+11, has probably lost digits, and will not parse as an integer.
+std::optional<std::string> WithPowerAsZeros(std::string_view text) {
+  const size_t power = text.find("e+");
+  if (power == std::string_view::npos || power == 0) return std::nullopt;
+  const std::string_view exponent = text.substr(power + 2);
+  const std::optional<uint8_t> zeros = ParseExactly<uint8_t>(exponent);
+  if (exponent.size() != 2 || !zeros || kDigits.find(text[power - 1]) == std::string_view::npos)
+    return std::nullopt;
+  return std::string(text.substr(0, power)).append(*zeros, '0');
+}
+
 template <typename T>
 std::optional<T> ParseInteger(std::string_view text) {
   text = WithoutZeroFraction(text, '.');
-  // R writes 100000 as 1e+05. With a point, as in 1.23457E+11, digits have probably been lost.
-  std::string expanded;
-  if (const size_t power = text.find("e+");
-      power != std::string_view::npos && power > 0 && text.size() == power + 4) {
-    const std::optional<uint8_t> zeros = ParseExactly<uint8_t>(text.substr(power + 2));
-    if (zeros && kDigits.find(text[power - 1]) != std::string_view::npos)
-      text = expanded.append(text, 0, power).append(*zeros, '0');
-  }
-  return ParseExactly<T>(text);
+  const std::optional<std::string> expanded = WithPowerAsZeros(text);
+  return ParseExactly<T>(expanded ? *expanded : text);
 }
 
 std::optional<bool> ParseBool(std::string_view text) {
@@ -124,6 +134,7 @@ bool CellFormat::IsMissing(std::string_view cell, DType dtype) const {
   const bool is_text = dtype == DType::kString;
   if (!is_text || trims_text) cell = TrimSpace(cell);
   return cell.empty() || (!is_text && cell == "NA") ||
+         // A missing value that is spelled -999 may also have been saved as -999.0.
          std::ranges::any_of(missing, [&](std::string_view spelling) {
            return cell == spelling || (!is_text && WithoutZeroFraction(cell, decimal) == spelling);
          });
@@ -132,6 +143,7 @@ bool CellFormat::IsMissing(std::string_view cell, DType dtype) const {
 bool ParseCell(std::string_view cell, const CellFormat& format, Tensor& column, int64_t position) {
   return Dispatch(AllTypes(), column.dtype(), [&]<typename T>() {
     std::optional<T> value = Parse<T>(cell, format);
+    // A column of numbers also takes true and false.
     if (!value && !format.IsMissing(cell, kDTypeOf<T>)) {
       if (const std::optional<bool> truth = ParseBool(TrimSpace(cell)))
         value = Parse<T>(*truth ? "1" : "0", {});

@@ -1,3 +1,13 @@
+// Reads a column through Arrow's C data interface, where a type is a short format string:
+//
+//   n            nulls alone              u U vu    text, by 32-bit offsets, 64-bit ones or views
+//   b            bits                     z Z vz    bytes, in the same three ways
+//   i l f g ...  numbers (formats.h)      w:N       N bytes
+//   d:P,S[,B]    decimals of B bits       +l +L     lists, by 32-bit or 64-bit offsets
+//   tdD tdm      dates                    +vl +vL   lists, each with an offset and a size
+//   tsU:ZONE     timestamps in unit U     +w:N      lists of N
+//   +s           a struct: the table      +r        runs of equal values
+
 #include "runtime/table/arrow/read_column.h"
 
 #include <algorithm>
@@ -31,6 +41,7 @@ struct Selection {
 
   int64_t first = 0;
   int64_t size = 0;
+  /// If there are any, these are the elements, and `kNull` stands for a null.
   std::vector<int64_t> picks = {};
 };
 
@@ -50,12 +61,14 @@ bool IsMoment(std::string_view format) {
          (format.starts_with("ts") && format.find_first_of("smun", 2) == 2);
 }
 
-/// `unit` is Arrow's letter. What is outside the calendar stays a count, which reads as no date.
+/// `unit` is Arrow's letter for days (D), seconds (s), or milli-, micro- or nanoseconds (m, u, n).
+/// What is outside the calendar stays a count, which reads as no date.
 std::string MomentText(int64_t count, char unit) {
   int64_t micros_per_count = 1;
   if (unit == 'D') micros_per_count = kMicrosPerDay;
   if (unit == 's') micros_per_count = kMicrosPerSecond;
   if (unit == 'm') micros_per_count = 1000;
+  // Before 1970 too, nanoseconds round down.
   if (unit == 'n') count = count / 1000 - (count % 1000 < 0 ? 1 : 0);
   if (!IsInCalendar(static_cast<double>(count) * static_cast<double>(micros_per_count)))
     return fmt::format("1970 + {}", count);
@@ -115,6 +128,7 @@ class ArrayReader {
     return FixedWidth(wanted, dtype);
   }
 
+  /// A column of a table. It is null wherever the table's whole row is.
   TypedColumn ReadField(size_t place) const {
     Selection rows = {array_.offset, array_.length};
     if (HasNulls()) {
@@ -156,11 +170,11 @@ class ArrayReader {
   }
   bool Bit(int64_t buffer, int64_t element) const {
     const int64_t bit = array_.offset + element;
-    return (Buffer(buffer)[bit / 8] >> bit % 8 & 1) != 0;
+    return ((Buffer(buffer)[bit / 8] >> (bit % 8)) & 1) != 0;
   }
-  /// The formats with 64-bit offsets end in a capital.
   int64_t Offset(int64_t buffer, int64_t element) const {
-    return format_.back() <= 'Z' ? Load<int64_t>(buffer, element) : Load<int32_t>(buffer, element);
+    const bool is_large = format_.back() == 'U' || format_.back() == 'Z' || format_.back() == 'L';
+    return is_large ? Load<int64_t>(buffer, element) : Load<int32_t>(buffer, element);
   }
   int64_t IntegerAt(int64_t element) const {
     return Dispatch(Integers(), TypeOfArrowLetter(format_),
@@ -262,7 +276,7 @@ class ArrayReader {
             static_cast<size_t>(view.size)};
   }
 
-  /// The bytes stay where they are.
+  /// The bytes stay where they are, so the result keeps both its views and the array alive.
   TypedColumn Texts(const Selection& wanted) const {
     const int64_t fixed_size = format_[0] == 'w' ? ParametersOf(format_)[0] : 0;
     TypedColumn column = Gather<std::string_view>(
@@ -274,6 +288,7 @@ class ArrayReader {
   }
 
   TypedColumn Decimals(const Selection& wanted) const {
+    // The precision, the scale and the bits, which may be left out.
     std::vector<int> parameters = ParametersOf(format_);
     parameters.resize(3, 128);
     const int scale = parameters[1];
@@ -316,6 +331,7 @@ class ArrayReader {
     return column;
   }
 
+  /// The array holds places in its dictionary, which holds the values.
   TypedColumn Decode(const Selection& wanted) const {
     Require(array_.dictionary != nullptr, "an Arrow array lacks its dictionary");
     std::vector<int64_t> codes(wanted.size, Selection::kNull);
@@ -328,6 +344,7 @@ class ArrayReader {
         .Read(Selection::Of(std::move(codes)));
   }
 
+  /// The run that each element is in. Child 0 has where each run ends, and child 1 its value.
   Selection FindRuns(const Selection& wanted) const {
     const ArrayReader ends_reader = Child(0);
     std::vector<int64_t> ends(ends_reader.array_.length);
@@ -359,6 +376,7 @@ class ArrayReader {
     for (int64_t i = 0; i < wanted.size; ++i) {
       const bool is_null = IsNull(wanted[i]);
       has_null = has_null || is_null;
+      // A null list is read as one null item, unless it would hold lists: then it is empty.
       const auto [start, count] =
           is_null ? std::pair<int64_t, int64_t>(Selection::kNull, IsList(child.format_) ? 0 : 1)
                   : ItemsOf(wanted[i], width);
@@ -372,6 +390,7 @@ class ArrayReader {
       splits.push_back(items.size += count);
     }
 
+    // Lists of one width add a dimension to their items. Any others make them ragged.
     TypedColumn column = child.Read(items);
     Value& value = column.value;
     if (width && !has_null && value.layout == Layout::kDense) {
