@@ -49,6 +49,9 @@ class Manual(InFolder):
                     any(agrees(number, each) for each in printed), f"{command}: {number} in {said}"
                 )
 
+    def test_the_readme(self):
+        self.follow("README.md")
+
     def test_the_workflow(self):
         self.follow("docs/workflow.md")
 

@@ -145,6 +145,7 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     names = {}
     # The checks of a release run Spark's.
     page = (root / "docs/python.md").read_text().partition("## Spark")[0]
-    for block in page.split("```python\n")[1:]:
+    for block in ((root / "README.md").read_text() + page).split("```python\n")[1:]:
         exec(block.partition("```")[0], names)
+    assert names["answers"]["probabilities"].shape == (344, 3)
     assert names["scores"].shape == names["features"].shape == (344, 3)
