@@ -17,5 +17,6 @@ dependencies:
   - lightgbm
   - catboost
   - pytest
+  - selenium
   - mypy
   - ruff

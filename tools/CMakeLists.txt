@@ -23,12 +23,21 @@ add_custom_command(
           ${CMAKE_CURRENT_SOURCE_DIR}/import/catboost/cbm.fbs
   DEPENDS import/catboost/cbm.fbs)
 
-# The page that `inspect --html` writes is compiled in.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-  inspect/page/page.css inspect/page/page.js inspect/page/page.html)
-file(READ inspect/page/page.css style)
-file(READ inspect/page/page.js script)
-file(READ inspect/page/page.html page)
+# The page that `inspect --html` writes is compiled in, with the style that reports share.
+function(coppice_read_page_files variable)
+  set(texts "")
+  foreach(name ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS inspect/page/${name})
+    file(READ inspect/page/${name} text)
+    string(APPEND texts "${text}")
+  endforeach()
+  set(${variable} "${texts}" PARENT_SCOPE)
+endfunction()
+coppice_read_page_files(shared_style shared.css)
+coppice_read_page_files(style page.css)
+coppice_read_page_files(script elements.js flows.js scopes.js layout.js drawing.js
+  details.js graph.js importance.js trees.js values.js overview.js main.js)
+coppice_read_page_files(page page.html)
 string(CONFIGURE "${page}" page @ONLY)
 configure_file(inspect/page_template.h.in ${generated}/tools/inspect/page_template.h @ONLY)
 

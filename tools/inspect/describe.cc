@@ -102,10 +102,7 @@ std::string DescribeGraph(const Session& session) {
 }
 
 std::string DescribeGraphAsJson(const Session& session) {
-  return SummaryJson(Summary(session), true);
-}
-
-std::string SummaryJson(const Summary& summary, bool with_learned) {
+  const Summary summary(session);
   const auto count = [](const auto& entry) {
     return fmt::format("{}: {}", JsonString(entry.first), entry.second);
   };
@@ -131,7 +128,8 @@ std::string SummaryJson(const Summary& summary, bool with_learned) {
     return fmt::format(R"({}: {{"analyzer": {}, "value": {}}})", JsonString(each.node),
                        JsonString(each.analyzer), JsonAttribute(each.value));
   };
-  return fmt::format(R"({{
+  return fmt::format(
+      R"({{
   "fingerprint": "{}",
   "file_bytes": {},
   "constant_bytes": {},
@@ -146,13 +144,11 @@ std::string SummaryJson(const Summary& summary, bool with_learned) {
   "learned": {{{}}}
 }}
 )",
-                     summary.fingerprint, summary.file_bytes, summary.constant_bytes, summary.nodes,
-                     summary.passes_left, Join(summary.metadata, ", ", entry),
-                     Join(summary.class_labels, ", ", JsonString),
-                     Join(summary.features, ",\n    ", feature),
-                     Join(summary.signatures, ",\n    ", signature), Join(summary.ops, ", ", count),
-                     Join(summary.forests, ",\n    ", forest),
-                     with_learned ? Join(summary.learned, ",\n    ", learned) : "");
+      summary.fingerprint, summary.file_bytes, summary.constant_bytes, summary.nodes,
+      summary.passes_left, Join(summary.metadata, ", ", entry),
+      Join(summary.class_labels, ", ", JsonString), Join(summary.features, ",\n    ", feature),
+      Join(summary.signatures, ",\n    ", signature), Join(summary.ops, ", ", count),
+      Join(summary.forests, ",\n    ", forest), Join(summary.learned, ",\n    ", learned));
 }
 
 }  // namespace coppice

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "coppice/compose.h"
 #include "runtime/fail.h"
 #include "runtime/passes/passes.h"
 #include "runtime/run/session_parts.h"
+#include "runtime/values/dispatch.h"
+#include "runtime/values/elements.h"
 #include "runtime/values/text.h"
 #include "tools/text/model_number.h"
 
@@ -70,6 +73,7 @@ struct Coding {
   std::map<int64_t, std::string> labels = {};
   bool is_code = false;
   bool is_counter = false;
+  std::optional<double> when_missing = {};
 };
 
 /// A signature as a typed program, in which a column can be followed, and the way back from that
@@ -110,9 +114,14 @@ class FeatureTracer {
                                   : fmt::format("{}[{}]", MakerOf(origin.column).name(),
                                                 origin.column.element);
     const std::optional<Output> made = InGraph(origin.column.tensor);
-    feature.buckets = origin.buckets;
-    if (made && origin.buckets) feature.bucketed = {*made, origin.column.element};
-    if (origin.buckets) return feature;
+    feature.is_computed = !columns_.contains(origin.column.tensor);
+    feature.dtype = program_.type(typed_.at(place.tensor)).dtype;
+    if (origin.buckets) {
+      feature.buckets = origin.buckets;
+      if (made) feature.bucketed = {*made, origin.column.element};
+      feature.when_missing = origin.buckets->includes_bound ? 0 : origin.buckets->bounds.size();
+      return feature;
+    }
     const Coding& coding = CodingOf(made, origin.column.width > 1);
     if (origin.indicated) {
       const auto label = coding.labels.find(*origin.indicated);
@@ -123,6 +132,9 @@ class FeatureTracer {
       feature.labels = coding.labels;
       feature.is_code = coding.is_code;
       feature.is_counter = coding.is_counter;
+      feature.when_missing = coding.when_missing;
+      if (!coding.is_code && !coding.is_counter && IsFloat(feature.dtype))
+        feature.when_missing = std::nan("");
     }
     return feature;
   }
@@ -220,11 +232,21 @@ class FeatureTracer {
     if (is_wide && *lookup != made.node) return {};
     Coding coding = {.labels = lineage_.Vocabulary(*lookup)};
     coding.is_code = *lookup == made.node && !coding.labels.empty();
+    if (coding.is_code) coding.when_missing = CodeOfMissing(graph_.nodes[*lookup], coding);
     if (keys != "StringToCityHash") return coding;
     // All that the model knows of these categories is their hashes.
     for (auto& [code, label] : coding.labels)
       label = fmt::format("#{:08x}", static_cast<uint32_t>(ParseModelNumber<int32_t>(label)));
     return coding;
+  }
+
+  /// A missing label is the empty one. If the table lacks that, the look-up gives its default.
+  std::optional<double> CodeOfMissing(const Node& lookup, const Coding& coding) const {
+    for (const auto& [code, label] : coding.labels) {
+      if (label.empty()) return code;
+    }
+    const std::optional<Tensor> fallback = lineage_.Constant(lookup.inputs.back());
+    return fallback && fallback->size() == 1 ? std::optional(NumberAt(*fallback, 0)) : std::nullopt;
   }
 
   const Graph& graph_;

@@ -35,6 +35,11 @@ struct ForestFeature {
   bool is_code = false;
   /// Whether it is what training counted for the categories of its sources.
   bool is_counter = false;
+  /// Whether the graph computes it from its sources, so that it may not be in their units.
+  bool is_computed = false;
+  DType dtype = DType::kNone;
+  /// What the trees get in place of a missing value, unless they cannot tell one.
+  std::optional<double> when_missing = {};
 
   /// What turns a number into the bucket that the trees test, and where that number is.
   std::optional<forests::Origin::Buckets> buckets = {};

@@ -1,6 +1,8 @@
 #include "tools/inspect/forests.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "ops/trees/ensemble/ensemble.h"
 #include "ops/trees/forest/encoding.h"
@@ -91,11 +93,32 @@ std::optional<FoundForest> FromEnsemble(const Session& session, const Lineage& l
   return found;
 }
 
-/// A threshold that came from a float32 is shown as that, without the digits that widening adds.
-std::string ThresholdText(double threshold) {
-  const auto single = static_cast<float>(threshold);
-  return single == threshold ? TextAt(Tensor::Scalar(single), 0)
-                             : fmt::format("{:.15g}", threshold);
+std::string FloatText(float number) { return TextAt(Tensor::Scalar(number), 0); }
+
+/// With the fewest digits that send the feature's values the same way as the split does.
+SplitTest CompareWithThreshold(std::string subject, DType dtype, const TreeNode& split) {
+  const bool is_strict = split.test == TreeNode::Test::kLess;
+  const std::string_view relation = is_strict ? "<" : "<=";
+  const double threshold = split.threshold;
+  // Trainers part numbers from NaN with a huge threshold, and from 0 with a tiny one.
+  constexpr float kLargest = std::numeric_limits<float>::max();
+  if (threshold >= (dtype == DType::kFloat64 ? 1e300 : kLargest))
+    return {std::move(subject), "is a number"};
+  if (std::abs(threshold) == TreeNode::kZeroBound)
+    return {std::move(subject), threshold > 0 ? "<=" : "<", "0"};
+  // A float64 threshold is often one step above a short decimal, which 15 digits restore.
+  if (dtype == DType::kFloat64 || threshold < -kLargest)
+    return {std::move(subject), relation, fmt::format("{:.15g}", threshold)};
+  // The nearest float32 may lie across the threshold, and then its neighbour parts them alike.
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  auto single = static_cast<float>(threshold);
+  if (is_strict ? single < threshold : single > threshold) {
+    const float neighbour = std::nextafter(single, is_strict ? kInfinity : -kInfinity);
+    if (FloatText(single).size() < FloatText(neighbour).size())
+      return {std::move(subject), is_strict ? "<=" : "<", FloatText(single)};
+    single = neighbour;
+  }
+  return {std::move(subject), relation, FloatText(single)};
 }
 
 bool TestsSet(const TreeNode& split) {
@@ -106,25 +129,15 @@ bool TestsIndicator(const ForestFeature& feature, const TreeNode& split) {
   return feature.indicates && !TestsSet(split) && GoesLeft(split, 0.0) && !GoesLeft(split, 1.0);
 }
 
-std::string DescribeSet(const ForestFeature& feature, std::span<const int32_t> codes) {
-  constexpr size_t kMostShown = 8;
-  const auto label = [&](int32_t code) {
-    return feature.labels.contains(code) ? feature.labels.at(code) : std::to_string(code);
-  };
-  const auto shown = codes.first(std::min(kMostShown, codes.size()));
-  return fmt::format("{} in {{{}{}}}", feature.name, Join(shown, ", ", label),
-                     shown.size() < codes.size() ? ", ..." : "");
-}
-
-std::string DescribeBuckets(const std::string& name, const forests::Origin::Buckets& buckets,
-                            const TreeNode& split) {
+SplitTest CompareBuckets(const std::string& name, const forests::Origin::Buckets& buckets,
+                         const TreeNode& split) {
+  if (TestsSet(split)) return {"the bucket of " + name, "in", {}, split.categories};
   size_t going_left = 0;
   while (going_left <= buckets.bounds.size() && GoesLeft(split, static_cast<double>(going_left)))
     ++going_left;
-  if (going_left == 0) return name + " is in no bucket";
-  if (going_left > buckets.bounds.size()) return name + " is in any bucket";
-  return fmt::format("{} {} {}", name, buckets.includes_bound ? "<=" : "<",
-                     ThresholdText(buckets.bounds[going_left - 1]));
+  if (going_left == 0) return {name, "is in no bucket"};
+  if (going_left > buckets.bounds.size()) return {name, "is in any bucket"};
+  return {name, buckets.includes_bound ? "<=" : "<", FloatText(buckets.bounds[going_left - 1])};
 }
 
 }  // namespace
@@ -135,26 +148,39 @@ bool FoundForest::TestsLabels(const TreeNode& split) const {
                          : feature.is_code || feature.is_counter || TestsIndicator(feature, split);
 }
 
-std::string FoundForest::DescribeSplit(const TreeNode& split) const {
+SplitTest FoundForest::TestOf(const TreeNode& split) const {
   const ForestFeature& feature = features[split.feature];
-  if (TestsSet(split)) return DescribeSet(feature, split.categories);
-  if (feature.is_counter) return fmt::format("the counter of {} is low", feature.name);
-  if (feature.buckets) return DescribeBuckets(feature.name, *feature.buckets, split);
+  if (feature.buckets) return CompareBuckets(feature.name, *feature.buckets, split);
+  if (TestsSet(split)) return {feature.name, "in", {}, split.categories};
+  if (feature.is_counter) return {"the counter of " + feature.name, "is low"};
   if (feature.indicates && TestsIndicator(feature, split))
-    return fmt::format("{} is not {}", feature.name, *feature.indicates);
+    return {feature.name, "is not", *feature.indicates};
   if (feature.is_code) {
-    std::vector<int32_t> codes;
+    SplitTest test = {feature.name, "in"};
     for (const auto& [code, label] : feature.labels) {
-      if (GoesLeft(split, static_cast<double>(code))) codes.push_back(static_cast<int32_t>(code));
+      if (GoesLeft(split, static_cast<double>(code)))
+        test.codes.push_back(static_cast<int32_t>(code));
     }
-    return DescribeSet(feature, codes);
+    return test;
   }
-  const std::string name = feature.indicates
-                               ? fmt::format("{}={}", feature.name, *feature.indicates)
-                           : feature.sources.size() > 1 ? "a mix of " + feature.name
-                                                        : feature.name;
-  return fmt::format("{} {} {}", name, split.test == TreeNode::Test::kLess ? "<" : "<=",
-                     ThresholdText(split.threshold));
+  std::string subject = feature.indicates ? fmt::format("{}={}", feature.name, *feature.indicates)
+                        : feature.sources.size() > 1 ? "a mix of " + feature.name
+                                                     : feature.name;
+  return CompareWithThreshold(std::move(subject), feature.dtype, split);
+}
+
+std::string FoundForest::DescribeSplit(const TreeNode& split) const {
+  const SplitTest test = TestOf(split);
+  const std::string start = fmt::format("{} {}", test.subject, test.relation);
+  if (test.relation != "in") return test.operand.empty() ? start : start + " " + test.operand;
+  constexpr size_t kMostShown = 8;
+  const auto& labels = features[split.feature].labels;
+  const auto label = [&](int32_t code) {
+    return labels.contains(code) ? labels.at(code) : std::to_string(code);
+  };
+  const auto shown = std::span(test.codes).first(std::min(kMostShown, test.codes.size()));
+  return fmt::format("{} {{{}{}}}", start, Join(shown, ", ", label),
+                     shown.size() < test.codes.size() ? ", ..." : "");
 }
 
 std::vector<FoundForest> FindForests(const Session& session, const Lineage& lineage) {

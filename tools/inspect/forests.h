@@ -9,6 +9,17 @@
 
 namespace coppice {
 
+/// The test that sends a row left, in a user's terms.
+struct SplitTest {
+  std::string subject;
+  /// Such as "<=", "in" or "is not". The page knows the opposite of each.
+  std::string_view relation;
+  /// A threshold or a label, if the relation takes one.
+  std::string operand = {};
+  /// For "in", the codes of the categories.
+  std::vector<int32_t> codes = {};
+};
+
 /// A forest within a graph, whatever its origin. A split's `values` are those of the leaf that it
 /// replaced if that is known, and otherwise the mean of its children's.
 struct FoundForest {
@@ -18,7 +29,8 @@ struct FoundForest {
   Forest forest;
   std::vector<ForestFeature> features;
 
-  /// The test that sends a row left, such as "age <= 30" or "city in {Oslo, Rome}".
+  SplitTest TestOf(const TreeNode& split) const;
+  /// That test in a line, such as "age <= 30" or "city in {Oslo, Rome}".
   std::string DescribeSplit(const TreeNode& split) const;
   /// Whether that speaks of labels, not of a number.
   bool TestsLabels(const TreeNode& split) const;

@@ -1,90 +1,77 @@
 #include "runtime/fail.h"
+#include "runtime/graph/signatures.h"
+#include "runtime/table/examples.h"
 #include "runtime/values/text.h"
 #include "tools/inspect/inspect.h"
+#include "tools/inspect/page_data.h"
 #include "tools/inspect/page_template.h"
 #include "tools/inspect/summary.h"
 #include "tools/rows/row_writer.h"
-#include "tools/text/graph_text.h"
 #include "tools/text/json_writer.h"
 
 namespace coppice {
 namespace {
 
-std::string Text(std::string_view text) { return JsonString(Printable(text)); }
-
-std::string AttributeText(const Attribute& value) {
-  constexpr size_t kMostShown = 400;
-  if (value.kind() != Attribute::Kind::kTensor) return JsonAttribute(value).substr(0, kMostShown);
-  return Preview(value.as<Tensor>(), 16);
+std::string PagePort(const Summary::Port& port, Output tensor) {
+  return fmt::format(R"({{"name":{},"type":{},"tensor":[{},{}]}})", PageText(port.name),
+                     PageText(ToString(port.type)), tensor.node, tensor.index);
 }
 
-std::string NodesJson(const Session& session) {
-  const std::vector<Node>& nodes = session.graph().nodes;
-  const std::vector<std::vector<ValueType>> types = InferTypes(session);
-  return Join(nodes, ",\n", [&](const Node& node) {
-    return fmt::format(
-        R"({{"name":{},"op":{},"inputs":[{}],"after":[{}],"types":[{}],"attrs":[{}]}})",
-        Text(node.name), Text(node.op),
-        Join(node.inputs, ",",
-             [](Output input) { return fmt::format("[{},{}]", input.node, input.index); }),
-        Join(node.control_inputs, ",", [](int input) { return std::to_string(input); }),
-        Join(types[&node - nodes.data()], ",",
-             [](const ValueType& type) { return Text(ToString(type)); }),
-        Join(node.attrs, ",", [](const auto& attr) {
-          return fmt::format("[{},{}]", Text(attr.first), Text(AttributeText(attr.second)));
-        }));
-  });
+std::string PageSignature(const Session& session, const Signature& signature,
+                          const Summary::SignatureSummary& typed) {
+  const auto ports = [](const std::vector<Summary::Port>& typed_ports, const auto& declared) {
+    return Join(typed_ports, ",", [&](const Summary::Port& port) {
+      return PagePort(port, declared[&port - typed_ports.data()].tensor);
+    });
+  };
+  const auto feature = [](const ExampleFeature& each) {
+    return fmt::format("[{},{}]", PageText(each.column.name),
+                       PageText(ToString(each.column.type.dtype)));
+  };
+  return fmt::format(
+      R"({{"name":{},"variantOf":{},"isAlias":{},"isOfStages":{},"inputs":[{}],"outputs":[{}],)"
+      R"("exampleFeatures":[{}]}})",
+      PageText(signature.name), PageText(signature.variant_of), typed.is_alias,
+      IsOfStages(signature), ports(typed.inputs, signature.inputs),
+      ports(typed.outputs, signature.outputs),
+      Join(FindExampleFeatures(session, signature), ",", feature));
 }
 
-/// TensorFlow puts a missing value in bucket 0, which is on the left of every split.
-bool MissingGoesLeft(const FoundForest& found, const TreeNode& split) {
-  return split.missing_goes_left || found.features[split.feature].buckets.has_value();
-}
-
-/// A split is [test, left, right, whether a missing value goes left], and a leaf is [values].
-std::string TreesJson(const FoundForest& found) {
-  return "[" +
-         Join(found.forest.trees, ",\n",
-              [&](const Tree& tree) {
-                return "[" +
-                       Join(tree.nodes, ",",
-                            [&](const TreeNode& node) {
-                              if (!node.is_leaf())
-                                return fmt::format("[{},{},{},{}]", Text(found.DescribeSplit(node)),
-                                                   node.left, node.right,
-                                                   MissingGoesLeft(found, node));
-                              const auto values = std::span(tree.values)
-                                                      .subspan((&node - tree.nodes.data()) *
-                                                                   found.forest.leaf_width,
-                                                               found.forest.leaf_width);
-                              return fmt::format("[{}]", Text(Join(values, ", ", [](float value) {
-                                                   return fmt::format("{:.4g}", value);
-                                                 })));
-                            }) +
-                       "]";
-              }) +
-         "]";
+std::string PageData(const Session& session, const std::string& title) {
+  const Summary summary(session);
+  const std::vector<Signature>& signatures = session.graph().signatures;
+  const auto signature = [&](const Signature& each) {
+    return PageSignature(session, each, summary.signatures[&each - signatures.data()]);
+  };
+  const auto entry = [](const auto& each) {
+    return fmt::format("[{},{}]", PageText(each.first), PageText(each.second));
+  };
+  const auto feature = [](const FeatureInfo& each) {
+    return fmt::format(R"({{"name":{},"labels":[{}]}})", PageText(each.name),
+                       Join(each.labels, ",", PageText));
+  };
+  return fmt::format(
+      R"({{"title":{},"fingerprint":"{}","bytes":{},"passesLeft":{},"metadata":[{}],"classes":[{}],
+"features":[{}],"signatures":[{}],"ops":{},"bodies":{},"forests":[{}]}})",
+      PageText(title), summary.fingerprint, summary.file_bytes, summary.passes_left,
+      Join(summary.metadata, ",", entry), Join(summary.class_labels, ",", PageText),
+      Join(summary.features, ",", feature), Join(signatures, ",", signature), PageOps(session),
+      PageBodies(session), Join(summary.found_forests, ",", PageForest));
 }
 
 }  // namespace
 
+std::string PageText(std::string_view text) {
+  std::string json;
+  for (const char byte : JsonString(Printable(text)))
+    json += byte == '<' ? R"(\u003c)" : std::string_view(&byte, 1);
+  return json;
+}
+
 std::string GraphPage(const Session& session, const std::string& title) {
-  const Summary summary(session);
-  const auto learned = [](const Summary::Learned& each) {
-    constexpr int64_t kMostShown = 50;
-    return fmt::format("[{},{},{},{}]", Text(each.node), Text(each.analyzer),
-                       Text(ToString(each.value.shape())), Text(Preview(each.value, kMostShown)));
-  };
-  const std::string data =
-      fmt::format(R"({{"title":{},"summary":{},"learned":[{}],"nodes":[{}],"forests":[{}]}})",
-                  Text(title), SummaryJson(summary, false), Join(summary.learned, ",", learned),
-                  NodesJson(session), Join(summary.found_forests, ",", TreesJson));
-  // With no "<" in it, the data cannot end its script element.
-  std::string safe;
-  for (const char byte : data) safe += byte == '<' ? "\\u003c" : std::string(1, byte);
   constexpr std::string_view kPlace = "GRAPH_DATA";
   std::string page(kPageTemplate);
-  return page.replace(page.find(kPlace), kPlace.size(), safe);
+  return page.replace(page.find(kPlace), kPlace.size(), PageData(session, title));
 }
 
 }  // namespace coppice

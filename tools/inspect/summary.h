@@ -57,8 +57,6 @@ struct Summary {
   std::vector<Learned> learned;
 };
 
-std::string SummaryJson(const Summary& summary, bool with_learned);
-
 /// The types of each of a graph's nodes' outputs, as far as they can be told.
 std::vector<std::vector<ValueType>> InferTypes(const Session& session);
 

@@ -4,6 +4,7 @@
 
 #include "runtime/fail.h"
 #include "runtime/values/text.h"
+#include "tools/inspect/page_template.h"
 #include "tools/rows/row_writer.h"
 #include "tools/text/encodings.h"
 #include "tools/text/json_writer.h"
@@ -17,36 +18,30 @@ constexpr const char* kPageHead = R"(<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<style>
-:root { color-scheme: light dark; --line: #8a948c; }
-body { font: 14px/1.45 system-ui, sans-serif; margin: 0 auto; max-width: 1260px; padding: 0 24px 48px; }
-h1, h2, p, td, figcaption { overflow-wrap: anywhere; }
-h1 { font-size: 22px; }
-h2 { font-size: 17px; border-bottom: 1px solid var(--line); margin-top: 28px; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 8px 0; }
-th, td { padding: 2px 20px 2px 0; text-align: left; vertical-align: top; }
-.failure { border-left: 4px solid #c0392b; padding-left: 10px; font-weight: 600; }
+)";
+
+constexpr const char* kPlotStyle = R"(
 .plots { display: flex; flex-wrap: wrap; gap: 16px 24px; margin-top: 16px; }
-figure { margin: 0; width: 400px; max-width: 100%; }
+figure { margin: 0; width: 400px; max-width: 100%; overflow-wrap: anywhere; }
 figcaption b { display: block; }
 figcaption span { margin-right: 14px; }
 figcaption span::before { content: ""; display: inline-block; width: 10px; height: 10px; margin-right: 5px; background: var(--ink); }
 svg { width: 100%; }
-svg text { fill: CanvasText; font-size: 11px; }
-.grid { stroke: var(--line); opacity: .3; }
+svg text { fill: var(--text); font-size: 11px; }
+.grid { stroke: var(--rule); }
 .guide { stroke: var(--line); stroke-dasharray: 4 4; }
 polyline { fill: none; stroke: var(--ink); stroke-width: 2; }
 rect, circle { fill: var(--ink); }
-.series0 { --ink: #3b7fb8; }
-.series1 { --ink: #e0862d; }
-</style>
+.series0 { --ink: var(--blue); }
+.series1 { --ink: var(--orange); }
 )";
 
 }  // namespace
 
 ReportWriter::ReportWriter(std::string_view title)
-    : html_(fmt::format("{0}<title>{1}</title>\n</head>\n<body>\n<h1>{1}</h1>\n", kPageHead,
-                        EscapeHtml(title))) {}
+    : html_(fmt::format("{0}<style>{1}{2}</style>\n<title>{3}</title>\n</head>\n<body>\n"
+                        "<header><h1>{3}</h1></header>\n<main>\n",
+                        kPageHead, kSharedStyle, kPlotStyle, EscapeHtml(title))) {}
 
 void ReportWriter::Heading(std::string_view text) {
   text_ += "\n" + Printable(text) + "\n";
@@ -59,7 +54,7 @@ void ReportWriter::Paragraph(std::string_view text) {
 }
 
 void ReportWriter::Table(TextTable lines) {
-  html_ += "<table>\n";
+  html_ += "<div class=\"wide\" tabindex=\"0\"><table>\n";
   for (std::vector<std::string>& line : lines) {
     html_ += "<tr>";
     for (std::string& cell : line) {
@@ -68,7 +63,7 @@ void ReportWriter::Table(TextTable lines) {
     }
     html_ += "</tr>\n";
   }
-  html_ += "</table>\n";
+  html_ += "</table></div>\n";
   text_ += AlignColumns(lines, "  ");
 }
 
@@ -82,7 +77,7 @@ void ReportWriter::Plots(const std::vector<Plot>& plots) {
 }
 
 Report ReportWriter::Finish(std::string json, std::vector<std::string> failures) const {
-  return {text_, html_ + "</body>\n</html>\n", std::move(json), std::move(failures)};
+  return {text_, html_ + "</main>\n</body>\n</html>\n", std::move(json), std::move(failures)};
 }
 
 std::string ShowFigure(double value) {
