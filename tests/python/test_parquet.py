@@ -8,7 +8,9 @@ import random
 import subprocess
 from decimal import Decimal
 from pathlib import Path
+from uuid import UUID
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
@@ -140,6 +142,33 @@ def test_kept_columns_are_text_in_text():
         "3,-3,0,false,a,-0.05,0001-01-01,1970-01-01,00:00:00,-0.1",
     ]
     assert "'list' holds lists" in coppice(*run, "--keep", "list", status=3)
+
+
+def test_a_uuid_stays_one_or_is_spelled():
+    uuid = UUID("00112233-4455-6677-8899-aabbccddeeff")
+    table = pa.table({"id": pa.array([uuid.bytes, None], pa.uuid()), "x": [1, 2]})
+    run = [
+        "run",
+        formulas("y = x"),
+        "-i",
+        write(table, "u.parquet", store_schema=False),
+        "--keep",
+        "id",
+    ]
+    assert coppice(*run) == f"id,y\n{uuid},1\n,2\n"
+    coppice(*run, "-o", "o.parquet")
+    assert read("o.parquet")["id"].to_pylist() == [uuid, None]
+
+
+def test_polars_reads_its_categories_back():
+    frame = pl.DataFrame(
+        {"x": [1, 2, 3], "word": pl.Series(["a", "b", None], dtype=pl.Categorical)}
+    )
+    frame.write_ipc("p.arrow")
+    frame.write_parquet("d", partition_by="x")
+    for source in ("p.arrow", "d"):
+        coppice("run", formulas("y = x"), "-i", source, *keeping("x", "word"), "-o", "o.parquet")
+        assert pl.read_parquet("o.parquet").drop("y").equals(frame)
 
 
 def test_csv_becomes_parquet_with_a_list_for_a_wide_output(model):

@@ -33,6 +33,8 @@ class ParquetDecoder : public Decoder {
     pages.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties arrays(/*use_threads=*/false);
     arrays.set_pre_buffer(false);
+    // Or a UUID would be kept as mere bytes.
+    arrays.set_arrow_extensions_enabled(true);
     // Spark's timestamps reach years that nanoseconds do not.
     arrays.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
     parquet::arrow::FileReaderBuilder builder;

@@ -84,6 +84,13 @@ std::shared_ptr<arrow::Array> ExtendDictionary(std::shared_ptr<arrow::Array>& kn
   return Checked(coded.Transpose(coded.type(), known, new_codes->data_as<int32_t>()));
 }
 
+/// Arrow cannot write a dictionary of views, which is how Polars holds categories.
+std::shared_ptr<arrow::DataType> TypeForParquet(const std::shared_ptr<arrow::DataType>& type) {
+  const auto* const coded = dynamic_cast<const arrow::DictionaryType*>(type.get());
+  if (coded == nullptr || coded->value_type()->id() != arrow::Type::STRING_VIEW) return type;
+  return arrow::dictionary(coded->index_type(), arrow::utf8(), coded->ordered());
+}
+
 class PendingBytes : public arrow::io::OutputStream {
  public:
   std::string Take() { return std::exchange(bytes_, {}); }
@@ -137,6 +144,7 @@ class Output : public ArrowOutput {
   bool is_open() const { return parquet_ != nullptr || ipc_ != nullptr; }
 
   void Open() {
+    dictionaries_.resize(schema_->num_fields());
     if (format_ == ArrowFormat::kParquet) return OpenParquet();
     arrow::ipc::IpcWriteOptions options;
     options.memory_pool = arrow::system_memory_pool();
@@ -144,16 +152,18 @@ class Output : public ArrowOutput {
     ipc_ = Checked(format_ == ArrowFormat::kIpcFile
                        ? arrow::ipc::MakeFileWriter(bytes_, schema_, options)
                        : arrow::ipc::MakeStreamWriter(bytes_, schema_, options));
-    dictionaries_.resize(schema_->num_fields());
   }
 
   void OpenParquet() {
+    arrow::FieldVector fields = schema_->fields();
+    for (auto& field : fields) field = field->WithType(TypeForParquet(field->type()));
+    schema_ = arrow::schema(fields);
     parquet::WriterProperties::Builder pages;
     pages.memory_pool(arrow::system_memory_pool());
     pages.compression(arrow::Compression::SNAPPY)->enable_page_checksum();
     // Scores seldom repeat, and looking each one up would be most of the time.
     pages.disable_dictionary();
-    for (const auto& field : schema_->fields()) {
+    for (const auto& field : fields) {
       if (!arrow::is_floating(field->type()->id())) pages.enable_dictionary(field->name());
     }
     parquet_ = Checked(parquet::arrow::FileWriter::Open(
@@ -171,11 +181,24 @@ class Output : public ArrowOutput {
     return arrow::RecordBatch::Make(schema_, batch.num_rows(), std::move(columns));
   }
 
-  /// A row group is held until it is full.
+  /// Notes the batch's dictionaries, and says whether any is not the last batch's.
+  bool ChangeDictionaries(const arrow::RecordBatch& batch) {
+    bool has_changed = false;
+    for (int i = 0; i < batch.num_columns(); ++i) {
+      if (batch.column(i)->type_id() != arrow::Type::DICTIONARY) continue;
+      const auto words = static_cast<const arrow::DictionaryArray&>(*batch.column(i)).dictionary();
+      const auto last = std::exchange(dictionaries_[i], words);
+      has_changed = has_changed || (last != nullptr && !last->Equals(words));
+    }
+    return has_changed;
+  }
+
+  /// A row group is held until it is full. It has one dictionary for a column: with a second, the
+  /// rest would be plain pages, which Polars cannot read as categories.
   void WriteParquet(const arrow::RecordBatch& batch) {
     constexpr int64_t kGroupRows = 128 << 10;
     constexpr int64_t kGroupBytes = 32 << 20;
-    if (group_rows_ >= kGroupRows || group_bytes_ >= kGroupBytes) {
+    if (ChangeDictionaries(batch) || group_rows_ >= kGroupRows || group_bytes_ >= kGroupBytes) {
       Check(parquet_->NewBufferedRowGroup());
       group_rows_ = group_bytes_ = 0;
     }

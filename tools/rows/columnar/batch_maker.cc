@@ -1,6 +1,7 @@
 #include "tools/rows/columnar/batch_maker.h"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -39,7 +40,39 @@ void MarkSpelledGaps(TypedColumn& column, const CellFormat& format, DType dtype)
   if (IsFloat(tensor.dtype())) MarkGapsWithNan(column);
 }
 
-Value AsText(TypedColumn column) { return Retype(std::move(column), {"", {DType::kString}}).value; }
+/// A field's metadata is a count of pairs, and then each key and value after its length.
+bool IsUuid(const ArrowSchema& field) {
+  if (field.metadata == nullptr || std::string_view(field.format) != "w:16") return false;
+  const char* next = field.metadata;
+  const auto take_number = [&] {
+    int32_t number = 0;
+    std::memcpy(&number, std::exchange(next, next + sizeof(number)), sizeof(number));
+    return number;
+  };
+  const auto take_text = [&] {
+    const int32_t size = take_number();
+    return std::string_view(std::exchange(next, next + size), size);
+  };
+  for (int32_t pairs = take_number(); pairs > 0; --pairs) {
+    const std::string_view key = take_text();
+    const std::string_view value = take_text();
+    if (key == "ARROW:extension:name") return value == "arrow.uuid";
+  }
+  return false;
+}
+
+Tensor UuidTexts(const Tensor& uuids) {
+  std::vector<std::string> texts;
+  texts.reserve(uuids.size());
+  for (const std::string_view bytes : uuids.values<std::string_view>()) {
+    std::string& text = texts.emplace_back();
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+      text += fmt::format("{:02x}", static_cast<uint8_t>(bytes[i]));
+    }
+  }
+  return Tensor::Of(texts);
+}
 
 }  // namespace
 
@@ -145,13 +178,20 @@ void BatchMaker::Bind(const PlacedRecords& source, int64_t begin, int64_t end, B
   bind_halves(row + 1, end);
 }
 
+Value BatchMaker::AsText(const PlacedRecords& source, size_t place) const {
+  TypedColumn column = binder_.Read(Slice(source, 0, source.rows()), place);
+  if (IsUuid(*source.records.schema->children[PlaceInRecords(place)]))
+    return UuidTexts(column.value.tensor);
+  return Retype(std::move(column), {"", {DType::kString}}).value;
+}
+
 std::vector<Tensor> BatchMaker::KeptText(const std::vector<PlacedRecords>& sources) const {
   std::vector<Tensor> kept;
   for (const size_t place : binder_.places().kept) {
     const std::string& name = header_.names[place];
     std::vector<NamedValues> parts;
     for (const PlacedRecords& source : sources) {
-      const Value text = AsText(binder_.Read(Slice(source, 0, source.rows()), place));
+      const Value text = AsText(source, place);
       if (text.layout != Layout::kDense || text.tensor.rank() != 1)
         Fail(ErrorCode::kUnsupported,
              "the column {} holds lists, which only a Parquet or Arrow output can keep",
@@ -176,7 +216,7 @@ std::vector<RejectedRow> BatchMaker::Origins(const std::vector<PlacedRecords>& s
     std::vector<OutputColumn> columns;
     for (const size_t place : wanted_) {
       if (header_.types[place] == DType::kNone) continue;
-      const Value text = AsText(binder_.Read(Slice(source, 0, source.rows()), place));
+      const Value text = AsText(source, place);
       columns.push_back({header_.names[place], SelectRows(text, own)});
     }
     RowWriter writer(RowFormat::kJsonLines, true);

@@ -40,6 +40,7 @@ class BatchMaker {
   size_t PlaceInRecords(size_t place) const;
   ColumnBatch Slice(const PlacedRecords& source, int64_t begin, int64_t end) const;
   void Bind(const PlacedRecords& source, int64_t begin, int64_t end, Bound& bound) const;
+  Value AsText(const PlacedRecords& source, size_t place) const;
   std::vector<Tensor> KeptText(const std::vector<PlacedRecords>& sources) const;
   std::vector<RejectedRow> Origins(const std::vector<PlacedRecords>& sources,
                                    const std::vector<int64_t>& rows) const;
