@@ -11,7 +11,7 @@ install(DIRECTORY runtime/include/ ops/include/ bindings/c/include/ TYPE INCLUDE
 install(FILES schema/graph.fbs DESTINATION ${CMAKE_INSTALL_DATADIR}/coppice)
 install(FILES LICENSE TYPE DOC)
 if(COPPICE_BUILD_TOOLS)
-  install(TARGETS coppice_command)
+  install(TARGETS coppice_command coppice_server)
 endif()
 
 write_basic_package_version_file(coppice-config-version.cmake COMPATIBILITY AnyNewerVersion)

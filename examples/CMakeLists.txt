@@ -1,8 +1,5 @@
 # The examples use only what an installed Coppice has.
 enable_language(C)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL REQUIRED)
 
 function(coppice_example name library)
   coppice_program(${name} ${ARGN})
@@ -15,7 +12,6 @@ coppice_example(score_c coppice::c score.c)
 coppice_example(score_stream coppice::c score_stream.c)
 coppice_example(pipeline coppice::coppice pipeline.cc)
 coppice_example(boosting_round coppice::coppice boosting_round.cc)
-coppice_example(service coppice::coppice service/main.cc service/predict.cc service/model_file.cc)
-target_link_libraries(service PRIVATE PkgConfig::httplib nlohmann_json::nlohmann_json OpenSSL::Crypto)
+coppice_example(service coppice::coppice service/main.cc service/model_file.cc)
 
 add_test(NAME boosting_round COMMAND boosting_round)

@@ -33,7 +33,7 @@ add_test(NAME generated_files COMMAND coppice_codegen ${PROJECT_SOURCE_DIR} --ch
 add_test(NAME schema_v1 COMMAND flatbuffers::flatc
   --conform ${CMAKE_CURRENT_SOURCE_DIR}/frozen/v1/graph.fbs ${PROJECT_SOURCE_DIR}/schema/graph.fbs)
 
-# The command, the manual's commands and the service, as a user meets them.
+# The command, the manual's commands and the server, as a user meets them.
 add_test(NAME command COMMAND python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/command)
 set_tests_properties(command PROPERTIES
   ENVIRONMENT COPPICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 600)
@@ -45,7 +45,8 @@ foreach(name runtime_test ops_boosted_trees_test)
 endforeach()
 
 add_test(NAME command_concurrent
-  COMMAND python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/command -k many_batches -k shards)
+  COMMAND python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/command
+          -k many_batches -k shards -k under_load)
 set_tests_properties(command_concurrent PROPERTIES
   ENVIRONMENT COPPICE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} LABELS concurrent)
 
@@ -64,14 +65,14 @@ target_link_libraries(manual_op PRIVATE coppice::coppice)
 coppice_program(one_family package/one_family.cc)
 target_link_libraries(one_family PRIVATE coppice::coppice)
 
-add_dependencies(tests coppice_codegen coppice_command runtime_benchmark)
+add_dependencies(tests coppice_codegen coppice_command coppice_server runtime_benchmark)
 
-add_library(fuzz_targets OBJECT fuzz/targets.cc fuzz/op_target.cc)
+add_library(fuzz_targets OBJECT fuzz/targets.cc fuzz/op_target.cc fuzz/request_target.cc)
 coppice_target(fuzz_targets)
 coppice_compile_by_folder(fuzz_targets)
 target_compile_options(fuzz_targets PRIVATE -O0)
 target_compile_definitions(fuzz_targets PRIVATE COPPICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(fuzz_targets PUBLIC coppice_tools PRIVATE coppice_schema)
+target_link_libraries(fuzz_targets PUBLIC coppice_serving PRIVATE coppice_schema)
 target_link_libraries(fuzz_test PRIVATE fuzz_targets)
 
 # It links only with the preset `fuzz`.

@@ -76,6 +76,10 @@ if(NOT COPPICE_SANITIZE AND NOT SKBUILD)
   add_subdirectory(arrow)
 endif()
 
+if(NOT SKBUILD)
+  add_subdirectory(serve)
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS codegen/*.cc)
 coppice_program(coppice_codegen EXCLUDE_FROM_ALL ${sources})
 target_compile_options(coppice_codegen PRIVATE -O0)

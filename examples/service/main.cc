@@ -1,111 +1,60 @@
-// Serves a graph file over TensorFlow Serving's REST API, and swaps in a new file when one appears.
+// Swaps a model under load. Threads score a penguin again and again, as a service's would score
+// requests, while the main one takes in each new file. Enter ends it.
 //
-//     service MODEL.cpg [PORT [ADDRESS]]
+//     service penguins.cpg
 
-#include <coppice/error.h>
-#include <httplib.h>
+#include <poll.h>
+#include <unistd.h>
 
-#include <chrono>
+#include <future>
 #include <iostream>
-#include <thread>
+#include <map>
+#include <stop_token>
+#include <vector>
 
 #include "model_file.h"
-#include "predict.h"
 
 namespace service {
 namespace {
 
-using namespace std::chrono_literals;
+/// How often each model gave each answer.
+using Tally = std::map<std::string, int64_t>;
 
-constexpr size_t kMostRequestBytes = 4 << 20;
-constexpr auto kRequestTime = 5s;
-constexpr size_t kConnections = 32;
-constexpr const char* kJson = "application/json";
-
-void AnswerError(httplib::Response& response, int status, const std::string& message) {
-  response.status = status;
-  response.set_content(ErrorBody(message), kJson);
+Tally Score(const ModelFile& file, const std::stop_token& stop) {
+  using coppice::Tensor;
+  const coppice::NamedValues penguin = {
+      {"island", Tensor::Of({"Dream"})},          {"sex", Tensor::Of({"female"})},
+      {"bill_length_mm", Tensor::Of({46.5F})},    {"bill_depth_mm", Tensor::Of({17.9F})},
+      {"flipper_length_mm", Tensor::Of({192.F})}, {"body_mass_g", Tensor::Of({3500.F})}};
+  Tally tally;
+  while (!stop.stop_requested()) {
+    // This copy keeps the model alive until the answer is made, whatever is swapped in meanwhile.
+    const std::shared_ptr<const Model> model = file.current();
+    const coppice::NamedValues answer = model->session.Predict(penguin);
+    ++tally[model->fingerprint + ' ' +
+            std::string(answer.at("classes").values<std::string_view>()[0])];
+  }
+  return tally;
 }
 
-void AnswerPredict(const ModelFile& file, httplib::Response& response,
-                   const httplib::ContentReader& read) {
-  // The limit is on what arrives, as a chunked or compressed body states no true length.
-  std::string body;
-  const bool is_whole = read([&](const char* data, size_t size) {
-    return body.append(data, size).size() <= kMostRequestBytes;
-  });
-  if (!is_whole) {
-    response.set_header("Connection", "close");
-    return AnswerError(
-        response, 413,
-        "the request is cut short, or larger than " + std::to_string(kMostRequestBytes) + " bytes");
-  }
-  const std::shared_ptr<const Model> model = file.current();
-  response.set_header("X-Model-Fingerprint", model->fingerprint);
-  try {
-    response.set_content(Predict(model->session, body,
-                                 {.deadline = std::chrono::steady_clock::now() + kRequestTime}),
-                         kJson);
-  } catch (const coppice::Error& error) {
-    AnswerError(response, error.code() == coppice::ErrorCode::kCancelled ? 504 : 400, error.what());
-  }
-}
-
-void Serve(const std::string& path, int port, const std::string& address) {
+void Serve(const std::string& path) {
   ModelFile file(path);
-  httplib::Server server;
-  server.new_task_queue = [] { return new httplib::ThreadPool(kConnections); };
-  server.set_tcp_nodelay(true);
-  server.set_keep_alive_max_count(std::numeric_limits<size_t>::max());
-  server.set_payload_max_length(kMostRequestBytes);
-  const std::string any_model = "/v1/models/[^/:]+(?:/(?:versions|labels)/[^/:]+)?";
-  server.Post(any_model + ":predict",
-              [&](const httplib::Request& request, httplib::Response& response,
-                  const httplib::ContentReader& read) {
-                if (request.is_multipart_form_data())
-                  return AnswerError(response, 400, "the body must be JSON");
-                AnswerPredict(file, response, read);
-              });
-  server.Get(any_model, [&](const httplib::Request& /*request*/, httplib::Response& response) {
-    response.set_content(R"({"model_version_status": [{"version": ")" +
-                             file.current()->fingerprint + R"(", "state": "AVAILABLE"}]})",
-                         kJson);
-  });
-  // Any other body would be read whole before it is found to have no route.
-  server.set_pre_routing_handler([](const httplib::Request& request, httplib::Response& response) {
-    constexpr size_t kLongestPath = 512;
-    const bool is_known =
-        request.method == "GET" || (request.method == "POST" && request.path.ends_with(":predict"));
-    if (is_known && request.path.starts_with("/v1/models/") && request.path.size() <= kLongestPath)
-      return httplib::Server::HandlerResponse::Unhandled;
-    response.set_header("Connection", "close");
-    AnswerError(response, 404, "POST to /v1/models/NAME:predict");
-    return httplib::Server::HandlerResponse::Handled;
-  });
-
-  if (port == 0) {
-    port = server.bind_to_any_port(address);
-  } else if (!server.bind_to_port(address, port)) {
-    port = -1;
+  std::stop_source stop;
+  std::vector<std::future<Tally>> threads(2);
+  for (std::future<Tally>& thread : threads)
+    thread = std::async(std::launch::async, Score, std::cref(file), stop.get_token());
+  for (pollfd input = {STDIN_FILENO, POLLIN, 0}; poll(&input, 1, 100) == 0;) file.Refresh();
+  stop.request_stop();
+  for (std::future<Tally>& thread : threads) {
+    for (const auto& [answer, count] : thread.get()) std::cout << answer << ' ' << count << '\n';
   }
-  if (port < 0) throw std::runtime_error("cannot listen on " + address + " at that port");
-  const std::jthread watcher([&](const std::stop_token& stop) {
-    for (; !stop.stop_requested(); std::this_thread::sleep_for(100ms)) file.Refresh();
-  });
-  std::cout << "listening on http://" << address << ':' << port << '\n' << std::flush;
-  server.listen_after_bind();
 }
 
 }  // namespace
 }  // namespace service
 
 int main(int argc, char** argv) try {
-  if (argc < 2 || argc > 4) {
-    std::cerr << "usage: service MODEL.cpg [PORT [ADDRESS]]\nThe defaults are 8501 and 127.0.0.1; "
-                 "port 0 takes any that is free.\n";
-    return 2;
-  }
-  service::Serve(argv[1], argc > 2 ? std::stoi(argv[2]) : 8501, argc > 3 ? argv[3] : "127.0.0.1");
+  service::Serve(argc > 1 ? argv[1] : "penguins.cpg");
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -40,6 +40,25 @@ TEST(Fuzz, ReviewStatesWithChangedNumbersAreReadOrRefused) {
   }
 }
 
+TEST(Fuzz, RequestsWithAChangedByteAreAnsweredOrRefused) {
+  const FuzzTarget& target = FindFuzzTarget("request");
+  for (const std::string kind :
+       {"rows", "columns", "matrix", "classify", "regress", "infer", "csv", "gzip"}) {
+    const std::string path = SourcePath("tests/fuzz/findings/request-" + kind);
+    const std::string request(ReadFile(path, Limits().max_file_bytes).view());
+    ASSERT_TRUE(target.Try(request)) << kind;
+    int refused = 0;
+    for (size_t i = 0; i < request.size(); ++i) {
+      for (const char byte : {' ', '0', '\xff'}) {
+        std::string changed = request;
+        changed[i] = byte;
+        refused += target.Try(changed) ? 0 : 1;
+      }
+    }
+    EXPECT_GT(refused, 0) << kind;
+  }
+}
+
 TEST(Fuzz, SeededRandomNodesOfEveryOpRunOrAreRefused) {
   constexpr int kNodesPerOp = 20;
   const std::vector<const OpDef*> ops = ListOps(AllOps());

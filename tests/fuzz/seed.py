@@ -70,6 +70,8 @@ def seeds(coppice: str) -> Iterator[tuple[str, bytes]]:
     # Only Python writes the state of an evaluation.
     for file in sorted((ROOT / "tests/fuzz/findings").glob("review_state-*")):
         yield "review_state", file.read_bytes()
+    for file in sorted((ROOT / "tests/fuzz/findings").glob("request-*")):
+        yield "request", file.read_bytes()
     # One empty record, with its two checksums.
     record = bytes(8) + bytes.fromhex("29039807d8ea82a2")
     yield "tfrecord", record

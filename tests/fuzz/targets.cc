@@ -174,6 +174,7 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"any_rows",
      [](std::string_view bytes) { ReadAll(*OpenRows(FileOf(bytes), SmallReads(bytes))); }},
     {"review_state", FuzzReviewState},
+    {"request", FuzzRequest},
     {"op", FuzzOp},
 });
 

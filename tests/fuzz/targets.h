@@ -24,4 +24,8 @@ void Exercise(Graph graph, const NamedValues& inputs = {}, bool optimize = true)
 /// The bytes are an op's name, a space, and the choices of its attributes and inputs.
 void FuzzOp(std::string_view bytes);
 
+/// The bytes are a request to the server: a path, lines of NAME=VALUE that serve as both headers
+/// and parameters, an empty line and the body.
+void FuzzRequest(std::string_view bytes);
+
 }  // namespace coppice

@@ -7,6 +7,7 @@
 #include "coppice/train.h"
 #include "tools/import/import.h"
 #include "tools/rows/rows.h"
+#include "tools/serve/options.h"
 
 namespace coppice::cli {
 
@@ -63,6 +64,8 @@ struct Flags {
 
   int64_t batch = 0;
   double seconds = 1;
+
+  serve::ServeOptions serve;
 };
 
 /// Flags that make no sense together, which is exit status 2.
@@ -82,6 +85,7 @@ int Evaluate(const Flags& flags);
 int Drift(const Flags& flags);
 int Verify(const Flags& flags);
 int Bench(const Flags& flags);
+int Serve(const Flags& flags);
 int Ops(const Flags& flags);
 
 /// Moves the --limit flags into the options that they set.

@@ -42,6 +42,7 @@ class CommandLine {
     DeclareEvaluate();
     DeclareDrift();
     DeclareVerify();
+    DeclareServe();
     DeclareOps();
   }
 
@@ -405,6 +406,16 @@ class CommandLine {
     Option("graph", "PATH", flags_.graphs, "A .cpg file or a text form")->required()->expected(1);
     ThreadsFlag();
     LimitFlag();
+  }
+
+  void DeclareServe() {
+    Command("serve", "Answer TensorFlow Serving's and KServe's requests over HTTP",
+            "serve models/ --port 8501", Serve);
+    ForEachServeFlag(flags_.serve, [this]<typename T>(const serve::ServeFlag& flag, T& value) {
+      CLI::Option* option = Option(flag.name, flag.type, value, flag.help)->capture_default_str();
+      option->required(flag.name[0] != '-');
+      if (std::is_arithmetic_v<T>) option->check(CLI::Range(flag.least, flag.most).description(""));
+    });
   }
 
   void DeclareOps() {

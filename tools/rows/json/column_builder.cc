@@ -1,5 +1,7 @@
 #include "tools/rows/json/column_builder.h"
 
+#include <algorithm>
+
 #include "runtime/fail.h"
 #include "runtime/table/batches.h"
 #include "tools/text/encodings.h"
@@ -7,6 +9,26 @@
 namespace coppice {
 
 namespace dom = simdjson::dom;
+
+int VoteForNumbers(dom::element value, const CellFormat& format) {
+  if (value.is_array()) {
+    int lowest = 1;
+    for (const dom::element item : dom::array(value))
+      lowest = std::min(lowest, VoteForNumbers(item, format));
+    return lowest;
+  }
+  if (!value.is_string()) return value.is_null() ? 0 : value.is_number() ? 1 : -1;
+  const std::string_view text(value);
+  return text == "NaN" || format.IsMissing(text, DType::kFloat32) ? 0
+         : LooksLikeNumber(text)                                  ? 1
+                                                                  : -1;
+}
+
+std::string TextOfScalar(dom::element value) {
+  return value.is_int64() || value.is_uint64() || value.is_bool()
+             ? simdjson::minify(value)
+             : fmt::format("{}", double(value));
+}
 
 ColumnBuilder::ColumnBuilder(const InputColumn& column, const CellFormat& format)
     : dtype_(column.type.dtype),
@@ -72,9 +94,7 @@ void ColumnBuilder::AddElement(dom::element value) {
             "expected a value or a list, got an object");
     AddText(DecodeBase64(encoded));
   } else {
-    AddText(value.is_int64() || value.is_uint64() || value.is_bool()
-                ? simdjson::minify(value)
-                : fmt::format("{}", double(value)));
+    AddText(TextOfScalar(value));
   }
 }
 

@@ -11,6 +11,12 @@
 
 namespace coppice {
 
+/// 1 for a number, -1 for anything else, and 0 for a missing value. A list goes by its lowest.
+int VoteForNumbers(simdjson::dom::element value, const CellFormat& format);
+
+/// A number or a boolean, as a cell would have it.
+std::string TextOfScalar(simdjson::dom::element value);
+
 /// The values of one column of JSON rows, row after row.
 class ColumnBuilder {
  public:

@@ -20,21 +20,6 @@ enum class JsonRowKind : uint8_t {
   kLoneInstances,
 };
 
-/// 1 for a number, -1 for anything else, and 0 for a missing value. A list goes by its lowest.
-int VoteForNumbers(simdjson::dom::element value, const CellFormat& format) {
-  if (value.is_array()) {
-    int lowest = 1;
-    for (const simdjson::dom::element item : simdjson::dom::array(value))
-      lowest = std::min(lowest, VoteForNumbers(item, format));
-    return lowest;
-  }
-  if (!value.is_string()) return value.is_null() ? 0 : value.is_number() ? 1 : -1;
-  const std::string_view text(value);
-  return text == "NaN" || format.IsMissing(text, DType::kFloat32) ? 0
-         : LooksLikeNumber(text)                                  ? 1
-                                                                  : -1;
-}
-
 class JsonRowReader : public RowReader {
  public:
   JsonRowReader(ByteStream stream, const ReadOptions& options, JsonRowKind kind)

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "tools/serve/models/folders.h"
+#include "tools/serve/models/metrics.h"
+#include "tools/serve/models/model.h"
+#include "tools/serve/options.h"
+
+namespace coppice::serve {
+
+struct ModelVersion {
+  /// Null if it was refused.
+  std::shared_ptr<const ServedModel> model;
+  /// Why its files were refused when they were last tried, if they were.
+  std::string failure;
+  std::shared_ptr<VersionMeter> meter;
+};
+
+struct ModelVersions {
+  /// The one that requests get if they name none. Null if all were refused.
+  const ModelVersion* newest() const;
+
+  std::map<int64_t, ModelVersion, std::greater<>> versions;
+  std::map<std::string, int64_t, std::less<>> labels;
+};
+
+/// What is served at one moment. A request keeps the one that it began with, so a swap drops none.
+using ModelCatalog = std::map<std::string, ModelVersions, std::less<>>;
+
+/// Keeps the catalog in step with the files.
+class ModelRepository {
+ public:
+  ModelRepository(const ServeOptions& options, ServerMetrics& metrics);
+
+  /// Null until the first `Refresh` ends. Any thread may ask.
+  std::shared_ptr<const ModelCatalog> catalog() const;
+
+  /// Loads what has changed and then lain still since the last call, and logs each outcome. The
+  /// first call waits for nothing, and throws if that leaves no model to serve.
+  void Refresh();
+
+ private:
+  struct Stamps {
+    uint64_t seen = 0;
+    uint64_t tried = 0;
+  };
+  struct Watched {
+    ModelVersions served;
+    std::map<int64_t, Stamps> stamps;
+    bool was_absent = false;
+  };
+
+  void Refresh(const std::string& name, const ModelFolder& folder, Watched& watched);
+  void Load(const std::string& name, int64_t number, const std::filesystem::path& path,
+            const ServedModel* predecessor, Watched& watched);
+  void Publish();
+
+  const ServeOptions& options_;
+  ServerMetrics& metrics_;
+  FolderLayout layout_;
+  std::map<std::string, Watched> watched_;
+  bool has_started_ = false;
+  std::string listing_failure_;
+  /// A line is logged once what it says is true.
+  std::vector<std::string> news_;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const ModelCatalog> catalog_;
+};
+
+}  // namespace coppice::serve

@@ -1,0 +1,359 @@
+#include "tools/serve/protocols/json_table.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <map>
+#include <unordered_map>
+
+#include "runtime/table/name_index.h"
+#include "tools/rows/json/column_builder.h"
+#include "tools/text/encodings.h"
+
+namespace coppice::serve {
+namespace {
+
+namespace dom = simdjson::dom;
+
+std::optional<double> NonFiniteNumber(std::string_view word) {
+  if (word == "NaN") return std::nan("");
+  if (word == "Infinity") return HUGE_VAL;
+  if (word == "-Infinity") return -HUGE_VAL;
+  return std::nullopt;
+}
+
+JsonValue JsonNull() {
+  static dom::parser parser;
+  static const JsonValue null = parser.parse(std::string("null"));
+  return null;
+}
+
+int64_t LengthOf(dom::array list) {
+  // simdjson stops counting there.
+  constexpr size_t kLongestCounted = 0xFFFFFF;
+  if (list.size() < kLongestCounted) return static_cast<int64_t>(list.size());
+  int64_t length = 0;
+  for (auto item = list.begin(); item != list.end(); ++item) ++length;
+  return length;
+}
+
+/// Takes rows one after another, and flattens them.
+class JsonColumn {
+ public:
+  JsonColumn(JsonValue first_row, int64_t rows) {
+    for (JsonValue level = first_row; level.is_array();) {
+      const dom::array list(level);
+      row_shape_.push_back(LengthOf(list));
+      level = list.begin() != list.end() ? *list.begin() : JsonNull();
+    }
+    leaves_.reserve(std::max(rows, row_shape_.rank() > 0 ? row_shape_[0] : 0));
+  }
+
+  void AddRow(JsonValue row) {
+    const int64_t start = std::ssize(leaves_);
+    Flatten(row, 0);
+    // Until now each row had the first one's length.
+    for (int64_t i = std::ssize(splits_); !is_even_ && i <= rows_; ++i)
+      splits_.push_back(i == 0 ? 0 : start / rows_ * i);
+    if (!is_even_) splits_.push_back(std::ssize(leaves_));
+    ++rows_;
+  }
+
+  TypedColumn Finish() const {
+    Require(is_even_ || depth_ <= 1, "its lists do not all have the same length");
+    TypedColumn column =
+        Elements(is_even_ ? row_shape_.WithInserted(0, rows_) : Shape{std::ssize(leaves_)});
+    if (!is_even_) column.value = Value::Ragged(column.value.tensor, {Tensor::Of(splits_)});
+    return column;
+  }
+
+ private:
+  void Flatten(JsonValue value, int axis) {
+    if (!value.is_array()) {
+      is_even_ = is_even_ && axis == row_shape_.rank();
+      return AddLeaf(value);
+    }
+    depth_ = std::max(depth_, axis + 1);
+    int64_t length = 0;
+    for (const JsonValue item : dom::array(value)) {
+      Flatten(item, axis + 1);
+      ++length;
+    }
+    is_even_ = is_even_ && axis < row_shape_.rank() && length == row_shape_[axis];
+  }
+
+  void AddLeaf(JsonValue value) {
+    leaves_.push_back(value);
+    switch (value.type()) {
+      case dom::element_type::DOUBLE:
+        ++floats_;
+        break;
+      case dom::element_type::INT64:
+        ++integers_;
+        break;
+      case dom::element_type::NULL_VALUE:
+        ++nulls_;
+        break;
+      case dom::element_type::STRING:
+        non_finite_ += NonFiniteNumber(std::string_view(value)) ? 1 : 0;
+        break;
+      default:
+        break;
+    }
+  }
+
+  TypedColumn Elements(const Shape& shape) const {
+    const size_t values = leaves_.size() - nulls_;
+    TypedColumn column;
+    if (integers_ == values && values > 0) {
+      column.value = Numbers<int64_t>(shape, 0);
+    } else if (integers_ + floats_ + non_finite_ == values &&
+               (non_finite_ < values || values == 0)) {
+      // "NaN" with no number beside it may be a word.
+      column.value = Numbers<double>(shape, std::nan(""));
+    } else {
+      std::vector<std::string> texts(leaves_.size());
+      std::ranges::transform(leaves_, texts.begin(), TextOf);
+      column.value = Tensor::Of(texts, shape);
+    }
+    if (nulls_ > 0) column.missing.resize(leaves_.size());
+    for (size_t i = 0; i < column.missing.size(); ++i) column.missing[i] = leaves_[i].is_null();
+    return column;
+  }
+
+  template <typename T>
+  Tensor Numbers(const Shape& shape, T gap) const {
+    Tensor tensor(kDTypeOf<T>, shape);
+    std::ranges::transform(leaves_, tensor.mutable_values<T>().begin(), [&](JsonValue leaf) {
+      if (leaf.is_string()) return static_cast<T>(*NonFiniteNumber(std::string_view(leaf)));
+      return leaf.is_null() ? gap : T(leaf);
+    });
+    return tensor;
+  }
+
+  static std::string TextOf(JsonValue leaf) {
+    if (leaf.is_null()) return "";
+    if (leaf.is_string()) return std::string(std::string_view(leaf));
+    if (!leaf.is_object()) return TextOfScalar(leaf);
+    Require(!HasNamedParts(leaf), "expected a value or a list, got an object");
+    return DecodeBase64(std::string_view(leaf["b64"]));
+  }
+
+  Shape row_shape_;
+  int64_t rows_ = 0;
+  int depth_ = 0;
+  bool is_even_ = true;
+  std::vector<int64_t> splits_;
+  std::vector<JsonValue> leaves_;
+  size_t floats_ = 0;
+  size_t integers_ = 0;
+  size_t non_finite_ = 0;
+  size_t nulls_ = 0;
+};
+
+template <typename T>
+bool CopyPlainValue(JsonValue value, T& out) {
+  if constexpr (std::is_floating_point_v<T>) {
+    double number = 0;
+    if (value.get(number) != simdjson::SUCCESS) {
+      const auto word = value.is_null() ? "NaN" : value.is_string() ? std::string_view(value) : "";
+      if (!NonFiniteNumber(word)) return false;
+      number = *NonFiniteNumber(word);
+    }
+    out = static_cast<T>(number);
+    return true;
+  } else {
+    return value.get(out) == simdjson::SUCCESS;
+  }
+}
+
+template <typename T>
+bool CopyPlainValues(JsonValue row, Tensor& tensor) {
+  const std::span<T> out = tensor.mutable_values<T>();
+  if (!row.is_array()) return out.size() == 1 && CopyPlainValue(row, out[0]);
+  if (dom::array(row).size() != out.size()) return false;
+  auto next = out.begin();
+  for (const JsonValue value : dom::array(row)) {
+    if (!CopyPlainValue(value, *next++)) return false;
+  }
+  return true;
+}
+
+/// As for a file of JSON rows. It only chooses among a signature's variants.
+DType TypeByVotes(int64_t lead_of_numbers) {
+  return lead_of_numbers >= 0 ? DType::kFloat64 : DType::kString;
+}
+
+/// Objects as a grid of values, with a column for each key that any of them has.
+class JsonGrid {
+ public:
+  JsonGrid(dom::array rows, std::string_view row_word, size_t body_bytes) : rows_(LengthOf(rows)) {
+    int64_t row = 0;
+    for (const JsonValue item : rows) {
+      Require(item.is_object(), "{} {} is not an object", row_word, row + 1);
+      if (row == 0) keys_.reserve(dom::object(item).size());
+      if (rows_ == 1) cells_.reserve(keys_.capacity());
+      size_t place = 0;
+      for (const auto [key, value] : dom::object(item)) {
+        // Rows mostly have the first one's keys, in its order.
+        if (row > 0 && (place >= keys_.size() || keys_[place] != key)) place = PlaceOf(key);
+        if (place == keys_.size()) AddColumn(key, body_bytes);
+        cells_[place++ * rows_ + row] = value;
+      }
+      ++row;
+    }
+  }
+
+  void AddToEachRow(dom::object members, size_t body_bytes) {
+    CheckCellCount(rows_, simdjson::minify(members).size(), body_bytes);
+    for (const auto [key, value] : members) {
+      if (PlaceOf(key) < keys_.size()) Fail("{} is both in the context and not", Quote(key));
+      AddColumn(key, body_bytes);
+      std::fill(cells_.end() - rows_, cells_.end(), value);
+    }
+  }
+
+  Header MakeHeader() const {
+    Header header{{keys_.begin(), keys_.end()}, std::vector<DType>(keys_.size())};
+    const CellFormat format;
+    for (size_t place = 0; place < keys_.size(); ++place) {
+      int64_t lead = 0;
+      for (const JsonValue cell : CellsOf(place)) lead += VoteForNumbers(cell, format);
+      header.types[place] = TypeByVotes(lead);
+    }
+    return header;
+  }
+
+  TypedColumn Column(size_t place) {
+    if (rows_ > 1) FillGapsFromOtherSpellings(place);
+    JsonColumn column(CellsOf(place)[0], rows_);
+    for (const JsonValue cell : CellsOf(place)) column.AddRow(cell);
+    return column.Finish();
+  }
+
+  std::span<const JsonValue> CellsOf(size_t place) const {
+    return std::span(cells_).subspan(place * rows_, rows_);
+  }
+
+ private:
+  /// The number of columns, if none has that key.
+  size_t PlaceOf(std::string_view key) {
+    for (; indexed_ < keys_.size(); ++indexed_) places_.emplace(keys_[indexed_], indexed_);
+    const auto found = places_.find(key);
+    return found != places_.end() ? found->second : keys_.size();
+  }
+
+  void AddColumn(std::string_view key, size_t body_bytes) {
+    keys_.push_back(key);
+    CheckCellCount(rows_, keys_.size(), body_bytes);
+    std::fill_n(std::back_inserter(cells_), rows_, JsonNull());
+  }
+
+  /// Keys that are alike are one column, unless a row has a value for both.
+  void FillGapsFromOtherSpellings(size_t place) {
+    const auto is_null = [](JsonValue cell) { return cell.is_null(); };
+    if (places_.empty() || std::ranges::none_of(CellsOf(place), is_null)) return;
+    for (size_t i = by_loose_key_.size(); i < keys_.size(); ++i)
+      by_loose_key_.emplace(NameKey(keys_[i], Likeness::kLoose), i);
+    const auto [first, last] = by_loose_key_.equal_range(NameKey(keys_[place], Likeness::kLoose));
+    const auto has_a_gap = [](JsonValue a, JsonValue b) { return a.is_null() || b.is_null(); };
+    for (auto twin = first; twin != last; ++twin) {
+      if (!std::ranges::equal(CellsOf(place), CellsOf(twin->second), has_a_gap)) continue;
+      for (int64_t row = 0; row < rows_; ++row) {
+        JsonValue& cell = cells_[place * rows_ + row];
+        if (cell.is_null()) cell = CellsOf(twin->second)[row];
+      }
+    }
+  }
+
+  int64_t rows_;
+  std::vector<std::string_view> keys_;
+  /// A column after another.
+  std::vector<JsonValue> cells_;
+  std::unordered_map<std::string_view, size_t> places_;
+  size_t indexed_ = 0;
+  std::multimap<std::string, size_t> by_loose_key_;
+};
+
+}  // namespace
+
+TypedColumn ColumnOfJson(JsonValue value) {
+  if (!value.is_array()) {
+    JsonColumn row(value, 1);
+    row.AddRow(value);
+    TypedColumn scalar = row.Finish();
+    scalar.value = scalar.value.tensor.Reshaped({});
+    return scalar;
+  }
+  const dom::array rows(value);
+  JsonColumn column(rows.begin() != rows.end() ? *rows.begin() : JsonNull(), LengthOf(rows));
+  for (const JsonValue row : rows) column.AddRow(row);
+  return column.Finish();
+}
+
+bool CopyPlainJson(JsonValue row, Tensor& out) {
+  switch (out.dtype()) {
+    case DType::kFloat32:
+      return CopyPlainValues<float>(row, out);
+    case DType::kFloat64:
+      return CopyPlainValues<double>(row, out);
+    case DType::kInt64:
+      return CopyPlainValues<int64_t>(row, out);
+    case DType::kString:
+      return CopyPlainValues<std::string_view>(row, out);
+    default:
+      return false;
+  }
+}
+
+bool HasNamedParts(JsonValue value) {
+  return value.is_object() && !(dom::object(value).size() == 1 && value["b64"].is_string());
+}
+
+RequestTable TableOfTensors(JsonValue tensors, bool has_rows) {
+  RequestTable table{{.is_lone_value = !HasNamedParts(tensors)}, {}};
+  if (has_rows) table.batch.rows = LengthOf(dom::array(tensors));
+  const auto add = [&](std::string_view name, JsonValue value) {
+    table.header.names.emplace_back(name);
+    table.header.types.push_back(TypeByVotes(VoteForNumbers(value, {})));
+  };
+  if (table.header.is_lone_value) {
+    add("", tensors);
+    table.batch.column = [tensors](size_t /*place*/) { return ColumnOfJson(tensors); };
+    if (table.batch.rows == 1) {
+      table.copy_plain_row = [row = *dom::array(tensors).begin()](size_t /*place*/, Tensor& out) {
+        return CopyPlainJson(row, out);
+      };
+    }
+    return table;
+  }
+  const auto values = std::make_shared<std::vector<JsonValue>>();
+  for (const auto [name, value] : dom::object(tensors)) {
+    add(name, value);
+    values->push_back(value);
+  }
+  table.batch.column = [values](size_t place) { return ColumnOfJson((*values)[place]); };
+  return table;
+}
+
+RequestTable TableOfObjects(dom::array rows, std::string_view row_word, size_t body_bytes,
+                            std::optional<dom::object> context) {
+  const auto grid = std::make_shared<JsonGrid>(rows, row_word, body_bytes);
+  if (context) grid->AddToEachRow(*context, body_bytes);
+  RequestTable table{grid->MakeHeader(),
+                     {LengthOf(rows), [grid](size_t place) { return grid->Column(place); }}};
+  if (table.batch.rows == 1) {
+    table.copy_plain_row = [grid](size_t place, Tensor& out) {
+      return CopyPlainJson(grid->CellsOf(place)[0], out);
+    };
+  }
+  return table;
+}
+
+void CheckCellCount(size_t rows, size_t columns, size_t body_bytes) {
+  const size_t most = std::max<size_t>(1 << 24, body_bytes);
+  if (rows * columns > most)
+    Fail(ErrorCode::kLimit, "its {} rows would make a table of more than {} cells", rows, most);
+}
+
+}  // namespace coppice::serve

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "tools/serve/models/model.h"
+#include "tools/serve/protocols/json_body.h"
+
+namespace coppice::serve {
+
+/// A value, or lists of them, in the narrowest type that holds them all. The table layer gives it
+/// the input's type. Lists that differ in length make it ragged.
+TypedColumn ColumnOfJson(JsonValue value);
+
+/// Fills `out` from a value or a flat list, unless that takes converting or they are not as many.
+/// Strings are borrowed.
+bool CopyPlainJson(JsonValue row, Tensor& out);
+
+/// Whether a value has names for its parts, which {"b64": ...} has not.
+bool HasNamedParts(JsonValue value);
+
+/// One value for a graph's only input, or an object with a value for each. With `has_rows` it is a
+/// list.
+RequestTable TableOfTensors(JsonValue tensors, bool has_rows);
+
+/// A list of objects, which may leave out keys. Each also has the members of `context`.
+RequestTable TableOfObjects(simdjson::dom::array rows, std::string_view row_word, size_t body_bytes,
+                            std::optional<simdjson::dom::object> context = {});
+
+/// A body of empty rows is small, but its table is not.
+void CheckCellCount(size_t rows, size_t columns, size_t body_bytes);
+
+}  // namespace coppice::serve
