@@ -1,5 +1,6 @@
 #include "coppice/attribute.h"
 
+#include <array>
 #include <bit>
 
 #include "runtime/fail.h"
@@ -12,6 +13,20 @@ std::shared_ptr<const Attribute::Variant> Hold(T value) {
   return std::make_shared<const Attribute::Variant>(std::in_place_type<T>, std::move(value));
 }
 
+/// Nearly every node has a type or two, so they point into one table and take no memory.
+std::shared_ptr<const Attribute::Variant> HoldType(DType dtype) {
+  constexpr size_t kCount = static_cast<size_t>(DType::kVariant) + 1;
+  // Never destroyed, as a host's static graph may outlive it.
+  static const auto* const all = [] {
+    auto* types = new std::array<Attribute::Variant, kCount>();
+    for (size_t i = 0; i < kCount; ++i) (*types)[i] = static_cast<DType>(i);
+    return types;
+  }();
+  const auto number = static_cast<size_t>(dtype);
+  if (number >= kCount) return Hold(dtype);
+  return {std::shared_ptr<void>(), &(*all)[number]};
+}
+
 bool SameBits(double a, double b) {
   return std::bit_cast<uint64_t>(a) == std::bit_cast<uint64_t>(b);
 }
@@ -22,7 +37,7 @@ Attribute::Attribute(bool value) : value_(Hold(value)) {}
 Attribute::Attribute(int64_t value) : value_(Hold(value)) {}
 Attribute::Attribute(double value) : value_(Hold(value)) {}
 Attribute::Attribute(std::string value) : value_(Hold(std::move(value))) {}
-Attribute::Attribute(DType value) : value_(Hold(value)) {}
+Attribute::Attribute(DType value) : value_(HoldType(value)) {}
 Attribute::Attribute(const Shape& value) : value_(Hold(value)) {}
 Attribute::Attribute(const Tensor& value) : value_(Hold(value.Owning())) {}
 Attribute::Attribute(FunctionName value) : value_(Hold(std::move(value))) {}

@@ -1,6 +1,7 @@
 #include "runtime/graph/graph_tools.h"
 
 #include <charconv>
+#include <memory_resource>
 #include <unordered_set>
 
 #include "runtime/fail.h"
@@ -10,7 +11,8 @@ namespace {
 
 template <typename List>
 void CheckNames(const List& list, std::string_view what) {
-  std::unordered_set<std::string_view> seen(list.size());
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_set<std::string_view> seen(list.size(), &memory);
   for (const auto& item : list) {
     Require(!item.name.empty(), "every {} needs a name", what);
     if (!seen.insert(item.name).second)

@@ -20,10 +20,11 @@ const Function& Planning::FindFunction(std::string_view name) const {
 std::vector<bool> Program::LiveNodes() const {
   std::vector<bool> live(nodes.size());
   for (const Output result : results) live[result.node] = true;
-  for (size_t i = nodes.size(); i-- > 0;) {
-    if (nodes[i].kept) live[i] = true;
+  auto typed = nodes.rbegin();
+  for (size_t i = nodes.size(); i-- > 0; ++typed) {
+    if (typed->kept) live[i] = true;
     if (!live[i]) continue;
-    for (const Output input : nodes[i].node.inputs) live[input.node] = true;
+    for (const Output input : typed->node.inputs) live[input.node] = true;
   }
   return live;
 }

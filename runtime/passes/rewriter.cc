@@ -15,6 +15,22 @@ void CountNodes(Planning& planning, size_t count) {
     FailLimit("the graph, with its functions inlined,", "max_nodes", planning.limits.max_nodes);
 }
 
+/// What has become of each node's outputs, in one list.
+class MovedOutputs {
+ public:
+  std::span<const Output> operator[](size_t node) const {
+    return std::span(outputs_).subspan(starts_[node], starts_[node + 1] - starts_[node]);
+  }
+  void Append(std::span<const Output> outputs) {
+    outputs_.insert(outputs_.end(), outputs.begin(), outputs.end());
+    starts_.push_back(outputs_.size());
+  }
+
+ private:
+  std::vector<Output> outputs_;
+  std::vector<size_t> starts_ = {0};
+};
+
 /// TensorFlow makes every read a control input, only to keep it in order with the writes.
 bool OnlyReadsResource(const OpDef& def) {
   return !def.has(kStateful | kWritesResource) &&
@@ -108,7 +124,18 @@ std::vector<Output> Rewriter::AddNode(Node node, FusedData fused) {
   }
 }
 
-std::vector<Output> Rewriter::Offer(TypedNode typed) {
+std::vector<Output> Rewriter::AddChecked(TypedNode typed) {
+  typed.uses = 0;
+  typed.kept = false;
+  const Node label{typed.node.name, typed.node.op};
+  try {
+    return Offer(std::move(typed));
+  } catch (...) {
+    RethrowAt(Describe(label));
+  }
+}
+
+std::vector<Output> Rewriter::Offer(TypedNode&& typed) {
   const TypedNode* outer = std::exchange(current_, &typed);
   Replacement replacement;
   try {
@@ -122,6 +149,7 @@ std::vector<Output> Rewriter::Offer(TypedNode typed) {
   current_ = outer;
 
   if (replacement) {
+    ++replaced_;
     Require(replacement->size() == typed.outputs.size(), "expected {} results, got {}",
             typed.outputs.size(), replacement->size());
     for (size_t i = 0; i < typed.outputs.size(); ++i) {
@@ -155,7 +183,7 @@ std::vector<Output> Rewriter::Import(std::span<const Node> nodes, std::span<cons
   });
   const std::vector<bool> needed = NodesNeededBy(nodes, roots, is_fed);
 
-  std::vector<std::vector<Output>> added(nodes.size());
+  MovedOutputs added;
   const auto resolve = [&](Output output) {
     if (const auto found = fed.find(output); found != fed.end()) return found->second;
     if (output.index >= std::ssize(added[output.node])) {
@@ -168,13 +196,16 @@ std::vector<Output> Rewriter::Import(std::span<const Node> nodes, std::span<cons
       Keep(added[node]);
   };
   for (size_t i = 0; i < nodes.size(); ++i) {
-    if (!needed[i]) continue;
+    if (!needed[i]) {
+      added.Append({});
+      continue;
+    }
     Node node{nodes[i].name, nodes[i].op, nodes[i].inputs, nodes[i].attrs};
     if (node.op == "Argument") Fail("{} is not a parameter of a function", Describe(node));
     for (Output& input : node.inputs) input = resolve(input);
     // Stateful nodes keep their order, so all that is left of a control input is that it runs.
     for (const int input : nodes[i].control_inputs) keep(input);
-    added[i] = AddNode(std::move(node));
+    added.Append(AddNode(std::move(node)));
     // Each further output takes about as much memory as a node.
     if (added[i].size() > 1) CountNodes(planning(), added[i].size() - 1);
   }
@@ -195,27 +226,45 @@ void Rewriter::Keep(std::span<const Output> outputs) {
   }
 }
 
+void Rewriter::KeepInstead(Output old, std::span<const Output> outputs) {
+  if (std::exchange(program_.nodes[old.node].kept, false)) Keep(outputs);
+}
+
 Program Rewrite(Program program, std::span<const RewriteRule> rules) {
-  const std::vector<bool> live = program.LiveNodes();
-  std::vector<int> uses(live.size());
+  // A node is live if it is used or kept.
+  std::vector<int> uses(program.nodes.size());
   for (const Output result : program.results) ++uses[result.node];
-  for (size_t i = 0; i < live.size(); ++i) {
-    if (!live[i]) continue;
-    for (const Output input : program.nodes[i].node.inputs) ++uses[input.node];
+  auto later = program.nodes.rbegin();
+  for (size_t i = uses.size(); i-- > 0; ++later) {
+    if (uses[i] == 0 && !later->kept) continue;
+    for (const Output input : later->node.inputs) ++uses[input.node];
   }
 
   Rewriter rewriter(*program.planning, rules);
-  std::vector<std::vector<Output>> moved_to(live.size());
-  for (size_t i = 0; i < live.size(); ++i) {
-    if (!live[i]) continue;
-    TypedNode& old = program.nodes[i];
-    for (Output& input : old.node.inputs) input = moved_to[input.node][input.index];
-    moved_to[i] = rewriter.AddNode(std::move(old.node), std::move(old.fused));
-    if (old.kept) rewriter.Keep(moved_to[i]);
+  std::deque<TypedNode>& nodes = rewriter.program().nodes;
+  MovedOutputs moved_to;
+  // A node that is replaced, or follows one that is, may have other types than it had.
+  std::vector<bool> changed(uses.size());
+  // Each old node goes at once, so that the next new one gets memory that is in the cache.
+  for (size_t i = 0; i < uses.size(); ++i, program.nodes.pop_front()) {
+    TypedNode& old = program.nodes.front();
+    const bool kept = old.kept;
+    if (uses[i] == 0 && !kept) {
+      moved_to.Append({});
+      continue;
+    }
+    for (Output& input : old.node.inputs) {
+      changed[i] = changed[i] || changed[input.node];
+      input = moved_to[input.node][input.index];
+    }
+    const size_t replaced = rewriter.replaced();
+    moved_to.Append(changed[i] ? rewriter.AddNode(std::move(old.node), std::move(old.fused))
+                               : rewriter.AddChecked(std::move(old)));
+    changed[i] = changed[i] || rewriter.replaced() != replaced;
+    if (kept) rewriter.Keep(moved_to[i]);
     int previous = -1;
     for (const Output output : moved_to[i]) {
-      if (std::exchange(previous, output.node) != output.node)
-        rewriter.program().nodes[output.node].uses += uses[i];
+      if (std::exchange(previous, output.node) != output.node) nodes[output.node].uses += uses[i];
     }
   }
   for (const Output result : program.results) {

@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/passes/program.h"
@@ -17,6 +16,17 @@ struct ValueParts {
   Output values;
   /// Indices and dense shape, or row splits, or nothing.
   std::vector<Output> structure;
+};
+
+/// Positions of nodes by a hash of their contents, with open addressing.
+struct NodesByHash {
+  struct Slot {
+    uint32_t hash = 0;
+    int node = -1;
+  };
+
+  std::vector<Slot> slots;
+  size_t count = 0;
 };
 
 /// Builds a program node by node. Each node is checked and then offered to the rules in turn, and
@@ -52,25 +62,32 @@ class Rewriter {
   // For passes.
 
   std::vector<Output> AddNode(Node node, FusedData fused = {});
+  /// Adds a node of an earlier pass, if nothing that it depends on has changed since its check.
+  std::vector<Output> AddChecked(TypedNode typed);
   /// Adds what `results` and `effects` need of `nodes`, with `fed` values in place of some outputs.
   std::vector<Output> Import(std::span<const Node> nodes, std::span<const Output> results,
                              std::span<const int> effects, const std::map<Output, Output>& fed);
   /// Has the producers of `outputs` run even if nothing uses them, as they may fail.
   void Keep(std::span<const Output> outputs);
+  /// If the producer of `old` was to run for the sake of its errors, hands that duty on.
+  void KeepInstead(Output old, std::span<const Output> outputs);
 
   Program& program() { return program_; }
   Planning& planning() const { return *program_.planning; }
-  /// The nodes so far by a hash of their contents, for the sharing pass.
-  std::unordered_multimap<size_t, int>& nodes_by_hash() { return nodes_by_hash_; }
+  /// How many nodes the rules have replaced.
+  size_t replaced() const { return replaced_; }
+  /// The nodes so far, for the sharing pass.
+  NodesByHash& nodes_by_hash() { return nodes_by_hash_; }
 
  private:
-  std::vector<Output> Offer(TypedNode typed);
+  std::vector<Output> Offer(TypedNode&& typed);
 
   Program program_;
   std::span<const RewriteRule> rules_;
   /// The node that a rule is looking at.
   const TypedNode* current_ = nullptr;
-  std::unordered_multimap<size_t, int> nodes_by_hash_;
+  size_t replaced_ = 0;
+  NodesByHash nodes_by_hash_;
 };
 
 /// One pass: the live nodes of `program`, put through `rules`.

@@ -1,6 +1,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <functional>
 #include <type_traits>
 
@@ -11,7 +12,7 @@ namespace {
 
 class Hasher {
  public:
-  size_t hash() const { return hash_; }
+  uint32_t hash() const { return hash_ >> 32U; }
 
   template <typename T>
     requires std::is_scalar_v<T>
@@ -23,14 +24,13 @@ class Hasher {
   void Add(const Shape& shape) {
     for (const int64_t size : shape) Add(size);
   }
-  /// All of it: tensors that start alike would otherwise each be compared with every other.
+  /// Only both ends of a large one, which may be most of the file.
   void Add(const Tensor& tensor) {
+    constexpr int64_t kEnd = 64;
     Add(tensor.shape());
-    if (tensor.dtype() == DType::kString) {
-      for (const std::string_view text : tensor.values<std::string_view>()) Add(text);
-    } else {
-      Add(std::string_view(reinterpret_cast<const char*>(tensor.data()), tensor.byte_size()));
-    }
+    const int64_t head = std::min(tensor.size(), kEnd);
+    AddElements(tensor, 0, head);
+    AddElements(tensor, std::max(head, tensor.size() - kEnd), tensor.size());
   }
   template <typename T>
   void Add(const std::vector<T>& list) {
@@ -38,12 +38,21 @@ class Hasher {
   }
 
  private:
+  void AddElements(const Tensor& tensor, int64_t begin, int64_t end) {
+    if (tensor.dtype() == DType::kString) {
+      for (int64_t i = begin; i < end; ++i) Add(tensor.values<std::string_view>()[i]);
+    } else {
+      const size_t size = SizeOf(tensor.dtype());
+      Add(std::string_view(reinterpret_cast<const char*>(tensor.data()) + begin * size,
+                           (end - begin) * size));
+    }
+  }
   void Mix(size_t value) { hash_ = (hash_ ^ value ^ (hash_ >> 29U)) * 0x9E3779B97F4A7C15; }
 
   size_t hash_ = 0;
 };
 
-size_t Hash(const TypedNode& typed) {
+uint32_t Hash(const TypedNode& typed) {
   Hasher hasher;
   hasher.Add(typed.def);
   hasher.Add(typed.fused.data.get());
@@ -63,13 +72,27 @@ bool Same(const TypedNode& a, const TypedNode& b) {
          a.node.attrs == b.node.attrs;
 }
 
+/// Keeps the table at most half full.
+void MakeRoom(NodesByHash& table) {
+  if (2 * table.count < table.slots.size()) return;
+  std::vector<NodesByHash::Slot> old(std::max<size_t>(2 * table.slots.size(), 64));
+  old.swap(table.slots);
+  const size_t mask = table.slots.size() - 1;
+  for (const NodesByHash::Slot slot : old) {
+    if (slot.node < 0) continue;
+    size_t place = slot.hash & mask;
+    while (table.slots[place].node >= 0) place = (place + 1) & mask;
+    table.slots[place] = slot;
+  }
+}
+
 }  // namespace
 
 // It must be the last rule, as it notes the position that an unshared node is about to get.
 Replacement Share(Rewriter& rewriter, const NodeInfo& node) {
   if (IsStateful(node)) return std::nullopt;
   const TypedNode& typed = TypedOf(node);
-  size_t hash = 0;
+  uint32_t hash = 0;
   if (typed.constant != nullptr) {
     Hasher hasher;
     hasher.Add(*typed.constant);
@@ -77,14 +100,24 @@ Replacement Share(Rewriter& rewriter, const NodeInfo& node) {
   } else {
     hash = Hash(typed);
   }
-  const auto [first, last] = rewriter.nodes_by_hash().equal_range(hash);
-  for (auto entry = first; entry != last; ++entry) {
-    if (!Same(rewriter.program().nodes[entry->second], typed)) continue;
-    std::vector<Output> outputs(node.output_count());
-    for (int i = 0; i < node.output_count(); ++i) outputs[i] = {entry->second, i};
-    return outputs;
+  // Constants that differ only in their middle would otherwise each be compared with every other.
+  constexpr int kMostComparisons = 16;
+  NodesByHash& table = rewriter.nodes_by_hash();
+  MakeRoom(table);
+  const size_t mask = table.slots.size() - 1;
+  size_t place = hash & mask;
+  for (int compared = 0; table.slots[place].node >= 0; place = (place + 1) & mask) {
+    const auto [its_hash, earlier] = table.slots[place];
+    if (its_hash != hash) continue;
+    if (Same(rewriter.program().nodes[earlier], typed)) {
+      std::vector<Output> outputs(node.output_count());
+      for (int i = 0; i < node.output_count(); ++i) outputs[i] = {earlier, i};
+      return outputs;
+    }
+    if (++compared == kMostComparisons) return std::nullopt;
   }
-  rewriter.nodes_by_hash().emplace(hash, static_cast<int>(rewriter.program().nodes.size()));
+  table.slots[place] = {hash, static_cast<int>(rewriter.program().nodes.size())};
+  ++table.count;
   return std::nullopt;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "runtime/plan/plan.h"
 
@@ -19,12 +20,14 @@ BufferAssignment AssignInOrder(const Plan& plan) {
   const int end = static_cast<int>(plan.steps.size());
   std::vector<int> last_use(plan.slots.size(), -1);
   for (const int result : plan.results) last_use[result] = end;
-  std::vector<std::vector<int>> dying(end + 1);
+  // The slots that die with each step, as linked lists.
+  std::vector<int> first_dying(end + 1, -1);
+  std::vector<int> next_dying(plan.slots.size());
   for (int s = end; s-- > 0;) {
     const Step& step = plan.steps[s];
     int inputs_needed_until = s;
     for (int slot = step.first_output; slot < step.first_output + step.output_count; ++slot) {
-      dying[std::max(last_use[slot], s)].push_back(slot);
+      next_dying[slot] = std::exchange(first_dying[std::max(last_use[slot], s)], slot);
       if (plan.details[s].forwards)
         inputs_needed_until = std::max(inputs_needed_until, last_use[slot]);
     }
@@ -36,7 +39,8 @@ BufferAssignment AssignInOrder(const Plan& plan) {
   std::vector<int> free;
   for (int s = 0; s < end; ++s) {
     Assign(plan.steps[s], free, assignment);
-    for (const int slot : dying[s]) free.push_back(assignment.buffer_of_slot[slot]);
+    for (int slot = first_dying[s]; slot >= 0; slot = next_dying[slot])
+      free.push_back(assignment.buffer_of_slot[slot]);
   }
   return assignment;
 }

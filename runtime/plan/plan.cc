@@ -102,6 +102,11 @@ Plan MakePlan(const Program& program) {
   const std::vector<bool> live = program.LiveNodes();
   std::vector<int> first_slot(live.size());
   std::vector<bool> kept;
+  const auto live_count = static_cast<size_t>(std::count(live.begin(), live.end(), true));
+  plan.steps.reserve(live_count);
+  plan.details.reserve(live_count);
+  plan.slots.reserve(live_count);
+  plan.shapes.reserve(live_count);
   for (size_t i = 0; i < live.size(); ++i) {
     if (!live[i]) continue;
     const TypedNode& typed = program.nodes[i];
