@@ -16,6 +16,8 @@ namespace {
 constexpr size_t kGroup = 128;
 /// Up to this many slots a table is kept sparse, as a collision costs more than its memory.
 constexpr size_t kCachedSlots = 8192;
+/// Up to this many it is at most half full, and then three quarters.
+constexpr size_t kRoomySlots = 1 << 20;
 
 }  // namespace
 
@@ -33,21 +35,31 @@ uint64_t StringIndex::HashLong(std::string_view text) {
 }
 
 void StringIndex::Reserve(size_t count) {
-  const size_t wanted = std::max(std::min(16 * count, kCachedSlots), 2 * count + 1);
+  const size_t roomy = std::max(std::min(16 * count, kCachedSlots), 2 * count + 1);
+  const size_t wanted = std::max(std::min(roomy, kRoomySlots), count + count / 3 + 1);
   if (wanted <= slots_.size()) return;
   if (count >= std::numeric_limits<int32_t>::max())
     Fail(ErrorCode::kLimit, "{} distinct strings are too many", count);
-  std::pmr::vector<Slot> old(std::bit_ceil(wanted), slots_.get_allocator());
+  std::pmr::vector<Slot> old(slots_.get_allocator());
+  old.reserve(std::bit_ceil(wanted));
   old.swap(slots_);
+  // The strings have all that the old slots had, so those go before the new ones are touched.
+  old = decltype(old)(old.get_allocator());
+  slots_.resize(std::bit_ceil(wanted));
   mask_ = slots_.size() - 1;
   shift_ = std::countl_zero(mask_);
-  for (const Slot& slot : old) {
-    if (slot.id == kAbsent) continue;
-    size_t place = Home(slot);
-    while (slots_[place].id != kAbsent) place = (place + 1) & mask_;
-    slots_[place] = slot;
+  std::array<std::string_view, kGroup> group;
+  for (int32_t first = 0; first < size(); first += kGroup) {
+    const int32_t taken = std::min<int32_t>(kGroup, size() - first);
+    for (int32_t i = 0; i < taken; ++i) group[i] = (*this)[first + i];
+    ProbeAll(std::span(group).first(taken), [&](size_t i, size_t place, Slot key) {
+      key.id = first + static_cast<int32_t>(i);
+      slots_[place] = key;
+    });
   }
 }
+
+void StringIndex::KeepOnlyStrings() { slots_ = decltype(slots_)(slots_.get_allocator()); }
 
 int32_t StringIndex::Fill(size_t place, Slot key, std::string_view text) {
   key.id = size();

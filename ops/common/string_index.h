@@ -41,6 +41,8 @@ class StringIndex {
   void InsertAll(std::span<const std::string_view> texts, int32_t* ids);
 
   void Reserve(size_t count);
+  /// Frees most of its memory. Nothing can be found or inserted afterwards.
+  void KeepOnlyStrings();
 
  private:
   struct Slot {

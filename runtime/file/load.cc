@@ -97,7 +97,12 @@ class Reader {
     const std::string_view text(reinterpret_cast<const char*>(stored.data()->data()),
                                 stored.data()->size());
     uint32_t start = 0;
-    for (const uint32_t end : List(stored.ends())) {
+    const flatbuffers::Vector<uint32_t>* ends = stored.ends();
+    const flatbuffers::uoffset_t count = ends == nullptr ? 0 : ends->size();
+    Spend(count * sizeof(uint32_t));
+    strings->views.reserve(count);
+    for (flatbuffers::uoffset_t i = 0; i < count; ++i) {
+      const uint32_t end = ends->Get(i);
       Require(start <= end && end <= text.size(), "a string lies outside its constant");
       strings->views.push_back(text.substr(start, end - start));
       start = end;

@@ -57,8 +57,12 @@ Tensor KeyTable::KeysOf(std::span<const int32_t> numbers) const {
 Tensor KeyTable::Keys() const { return KeysOf(FirstNumbers(size())); }
 
 Tensor KeyTable::Texts() const {
-  Tensor keys = Keys();
-  if (dtype_ == DType::kString) return keys;
+  if (dtype_ == DType::kString) {
+    Tensor views(dtype_, {size()});
+    for (int32_t i = 0; i < size(); ++i) views.mutable_values<std::string_view>()[i] = index_[i];
+    return views;
+  }
+  const Tensor keys = Keys();
   std::vector<std::string> texts(size());
   Dispatch(Integers(), dtype_, [&]<typename T>() {
     for (int32_t i = 0; i < size(); ++i) texts[i] = fmt::format("{}", keys.values<T>()[i]);

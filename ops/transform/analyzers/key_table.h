@@ -20,8 +20,10 @@ class KeyTable {
 
   /// The keys by number, in their own type, which `Insert` takes back.
   Tensor Keys() const;
-  /// The keys by number, with integers in decimal.
+  /// The keys by number, with integers in decimal. Strings point into the table.
   Tensor Texts() const;
+  /// Frees most of its memory. Nothing can be inserted afterwards.
+  void Close() { index_.KeepOnlyStrings(); }
 
   struct Sorted {
     Tensor keys;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "ops/common/radix_sort.h"
@@ -32,6 +33,11 @@ class TermCounter : public Accumulator {
  protected:
   const KeyTable& terms() const { return terms_; }
   const std::vector<double>& totals() const { return totals_; }
+  /// Ends the counting, and hands over the totals.
+  std::vector<double> Close() {
+    terms_.Close();
+    return std::move(totals_);
+  }
 
  private:
   std::span<const int32_t> Insert(const Tensor& terms, RunContext& context) {
@@ -114,19 +120,20 @@ class Vocabulary final : public TermCounter {
   }
 
   std::vector<Tensor> Finish(RunContext& /*context*/) override {
+    std::vector<double> frequencies = Close();
     const Tensor all = terms().Texts();
     const auto texts = all.values<std::string_view>();
-    std::vector<double> frequencies = totals();
     std::vector<int32_t> numbers;
+    numbers.reserve(texts.size());
     for (int32_t n = 0; n < terms().size(); ++n) {
       if (std::isnan(frequencies[n])) frequencies[n] = kLowest;
       if (frequencies[n] >= threshold_ && IsOneLine(texts[n])) numbers.push_back(n);
     }
     if (numbers.empty()) return {Tensor::Of({placeholder_})};
-    Rank(numbers, frequencies, texts);
+    Rank(numbers, std::exchange(frequencies, {}), texts);
     std::vector<std::string_view> lines(std::min(std::ssize(numbers), top_k_));
     for (size_t i = 0; i < lines.size(); ++i) lines[i] = texts[numbers[numbers.size() - 1 - i]];
-    return {Tensor::Of(lines)};
+    return {Tensor::Borrow(DType::kString, {std::ssize(lines)}, lines.data()).Copy()};
   }
 
  private:

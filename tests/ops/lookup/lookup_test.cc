@@ -144,6 +144,26 @@ TEST(StaticLookup, FindsEachTypeOfKeyInALargeTable) {
   CheckLargeTable([](int i) { return int64_t{i} << 40; });
 }
 
+TEST(StaticLookup, ALargeVocabularyNeedsNoTableOfPositions) {
+  std::vector<std::string> terms(1 << 18);
+  for (size_t i = 1; i < terms.size(); ++i) terms[i] = std::to_string(i);
+  const auto applying = [&] {
+    Graph graph;
+    const Scope scope(graph);
+    const Output keys = Fed(scope, "keys", DType::kString);
+    scope.AddSignature("find",
+                       {{"found", Add(scope, "tft.apply_vocabulary", {keys, Tensor::Of(terms)})}});
+    return graph;
+  };
+  std::vector<std::string> keys = {"", "0", "unknown"};
+  for (int i = 1; i < 300'000; i += 997) keys.push_back(std::to_string(i));
+  const Graph graph = applying();
+  EXPECT_EQ(PlannedOps(graph), std::vector<std::string>{"FindTerms"});
+  RunBothWays(graph, {{"keys", Tensor::Of(keys)}});
+  terms.back() = "7";
+  EXPECT_TRUE(Fails([&] { PlannedOps(applying()); }, "is given two different values"));
+}
+
 TEST(StaticLookup, AnEmptyTableGivesTheDefault) {
   const Tensor none(DType::kString, {0});
   EXPECT_EQ(RunOp("StaticLookup", {Tensor::Of({""}), none, none, Tensor::Scalar("?")})[0],
