@@ -1,3 +1,5 @@
+#include "ops/array/join_rows.h"
+
 #include <utility>
 
 #include "ops/array/concat.h"
@@ -12,24 +14,8 @@
 namespace coppice {
 namespace {
 
-/// What one input adds to each row.
-struct Part {
-  /// The input's elements for each row.
-  int64_t count;
-  /// The bytes that they make.
-  int64_t size;
-  /// If there is one, the input holds indices into it.
-  std::optional<Tensor> table;
-};
-
-struct RowLayout {
-  std::vector<Part> parts;
-  /// With the number of rows unknown.
-  Shape result;
-};
-
 Kernel MakeJoinRows(const NodeInfo& node) {
-  return [layout = FusedDataOf<RowLayout>(node)](Context& context) {
+  return [layout = FusedDataOf<JoinedRows>(node)](Context& context) {
     const int64_t rows = context.input(0).size() / layout->parts[0].count;
     const auto sources = context.Scratch<Columns>(context.input_count());
     for (int i = 0; i < context.input_count(); ++i) {
@@ -46,14 +32,10 @@ Kernel MakeJoinRows(const NodeInfo& node) {
   };
 }
 
-int64_t RowElements(const Shape& shape) {
-  return shape.rank() < 1 ? Shape::kUnknown : shape.From(1).elements();
-}
-
 bool HasRowsOfItsInputs(const NodeInfo& node) {
-  const auto layout = FusedDataOf<RowLayout>(node);
+  const auto layout = FusedDataOf<JoinedRows>(node);
   for (int i = 0; i < node.input_count(); ++i) {
-    if (!node.by_row(i) || RowElements(node.input(i).shape) != layout->parts[i].count) return false;
+    if (!node.by_row(i) || RowWidth(node.input(i).shape) != layout->parts[i].count) return false;
   }
   return true;
 }
@@ -61,7 +43,7 @@ bool HasRowsOfItsInputs(const NodeInfo& node) {
 /// The node that makes `output`, if it picks rows of `count` elements from a constant.
 std::optional<NodeInfo> TableLookup(const Rewriter& rewriter, Output output, int64_t count) {
   const auto gather = rewriter.Producer(output, "GatherV2");
-  if (!gather || gather->constant(0) == nullptr || RowElements(gather->input(0).shape) != count)
+  if (!gather || gather->constant(0) == nullptr || RowWidth(gather->input(0).shape) != count)
     return std::nullopt;
   const bool picks_rows = KnownIndex(*gather, 2) == 0 && gather->input(2).shape.rank() == 0 &&
                           gather->attr<int64_t>("batch_dims") == 0;
@@ -72,14 +54,14 @@ Replacement FuseColumns(Rewriter& rewriter, const NodeInfo& node) {
   const auto count = static_cast<int>(node.attr<int64_t>("N"));
   const ValueType& result = node.output(0);
   const auto axis = node.op() == "Pack" ? node.attr<int64_t>("axis") : KnownIndex(node, count);
-  if (!axis || RowElements(result.shape) <= 0 || NormalizeAxis(*axis, result.shape.rank()) != 1)
+  if (!axis || RowWidth(result.shape) <= 0 || NormalizeAxis(*axis, result.shape.rank()) != 1)
     return std::nullopt;
 
-  RowLayout layout{.parts = {}, .result = result.shape.With(0, Shape::kUnknown)};
+  JoinedRows layout{.parts = {}, .result = result.shape.With(0, Shape::kUnknown)};
   std::vector<Output> sources;
   std::vector<Output> lookups;
   for (int i = 0; i < count; ++i) {
-    const int64_t elements = RowElements(node.input(i).shape);
+    const int64_t elements = RowWidth(node.input(i).shape);
     if (elements <= 0 || node.input(i).shape[0] != Shape::kUnknown) return std::nullopt;
     const int64_t size = MultiplySizes(elements, static_cast<int64_t>(SizeOf(result.dtype)));
     Output source = SkipViews(ProgramOf(node), InputsOf(node)[i]);
@@ -95,11 +77,8 @@ Replacement FuseColumns(Rewriter& rewriter, const NodeInfo& node) {
   // With no step to save, the node stays as other fusions know it.
   if (std::equal(sources.begin(), sources.end(), InputsOf(node).begin())) return std::nullopt;
   auto joined = rewriter.AddAll("JoinRows", std::move(sources), {{"T", result.dtype}},
-                                {std::make_shared<const RowLayout>(std::move(layout))});
-  // A look-up that was to run for the sake of its errors hands that duty on.
-  for (const Output lookup : lookups) {
-    if (std::exchange(rewriter.program().nodes[lookup.node].kept, false)) rewriter.Keep(joined);
-  }
+                                {std::make_shared<const JoinedRows>(std::move(layout))});
+  for (const Output lookup : lookups) rewriter.KeepInstead(lookup, joined);
   return joined;
 }
 
@@ -115,7 +94,7 @@ void RegisterJoinRows(Registry& registry) {
       .traits = kFused,
       .shape =
           [](const NodeInfo& node, std::span<ValueType> outputs) {
-            outputs[0].shape = FusedDataOf<RowLayout>(node)->result;
+            outputs[0].shape = FusedDataOf<JoinedRows>(node)->result;
           },
       .rows = HasRowsOfItsInputs,
       .kernel = MakeJoinRows,

@@ -49,12 +49,22 @@ Replacement FoldPickedSizes(Rewriter& rewriter, const NodeInfo& node) {
   return ConstantResult(rewriter, node, values);
 }
 
+/// TensorFlow's bincount clamps its number of bins from both sides, and Keras gives equal limits.
+Replacement FoldClampedSize(Rewriter& rewriter, const NodeInfo& node) {
+  const auto raised = rewriter.Producer(InputsOf(node)[1], "Maximum");
+  const bool is_settled = raised && node.constant(0) != nullptr && IsInteger(node.input(0).dtype) &&
+                          node.output(0).shape.rank() == 0 &&
+                          InputsOf(*raised)[0] == InputsOf(node)[0];
+  return is_settled ? Replacement({InputsOf(node)[0]}) : std::nullopt;
+}
+
 }  // namespace
 
 void RegisterKnownSizes(Registry& registry) {
   AddFusion(registry, "Shape", FoldShape);
   AddFusion(registry, "Size", FoldSize);
   AddFusion(registry, "Rank", FoldRank);
+  AddFusion(registry, "Minimum", FoldClampedSize);
   AddFusion(registry, "ShapeN", SplitShapeN);
   for (const std::string_view op : {"Slice", "StridedSlice", "GatherV2"})
     AddFusion(registry, op, FoldPickedSizes);

@@ -50,6 +50,11 @@ void GatherRuns(Runs<std::byte> to, const std::byte* table, int64_t rows,
                 std::span<const int64_t> indices, int64_t size) {
   WithCopier(size, [=](auto copy) {
     for (int64_t i = 0; i < std::ssize(indices); ++i) {
+      // Later rows are fetched meanwhile.
+      constexpr int64_t kAhead = 16;
+      const auto later =
+          static_cast<uint64_t>(indices[std::min(i + kAhead, std::ssize(indices) - 1)]);
+      __builtin_prefetch(table + std::min<uint64_t>(later, rows) * size);
       const int64_t index = indices[i];
       if (static_cast<uint64_t>(index) >= static_cast<uint64_t>(rows)) FailIndex(index, rows);
       copy(to.first + i * to.stride, table + index * size);

@@ -26,6 +26,13 @@ bool RowsOfFirstInput(const NodeInfo& node) {
   return true;
 }
 
+bool AllInputsAreRows(const NodeInfo& node) {
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (!node.by_row(i)) return false;
+  }
+  return true;
+}
+
 bool RowsIfBroadcast(const NodeInfo& node) {
   const int rank = node.output(0).shape.rank();
   for (int i = 0; i < node.input_count(); ++i) {

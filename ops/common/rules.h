@@ -9,4 +9,7 @@ namespace coppice {
 /// Has an op whose attribute T is float16 compute in float32, so that it needs no kernel for that.
 Replacement HalfAsFloat(Rewriter& rewriter, const NodeInfo& node);
 
+/// For `Op::rows`, of an op that makes each row from that row of all its inputs.
+bool AllInputsAreRows(const NodeInfo& node);
+
 }  // namespace coppice

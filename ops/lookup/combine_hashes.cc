@@ -1,3 +1,5 @@
+#include "ops/lookup/combine_hashes.h"
+
 #include <algorithm>
 
 #include "coppice/op.h"
@@ -8,7 +10,6 @@ namespace coppice {
 namespace {
 
 void CombineHashes(Context& context) {
-  constexpr uint64_t kMultiplier = 0x4906BA494954CB65;
   const Shape& shape = context.input(0).shape();
   const std::span<int64_t> keys = context.Allocate<int64_t>(0, shape);
   std::ranges::fill(keys, 0);
@@ -19,16 +20,9 @@ void CombineHashes(Context& context) {
     const std::span<const int32_t> hashes = part.values<int32_t>();
     for (size_t i = 0; i < keys.size(); ++i) {
       const auto widened = static_cast<uint64_t>(int64_t{hashes[i]});
-      keys[i] = static_cast<int64_t>(kMultiplier * (keys[i] + kMultiplier * widened));
+      keys[i] = static_cast<int64_t>(kHashMultiplier * (keys[i] + kHashMultiplier * widened));
     }
   }
-}
-
-bool AllPartsAreRows(const NodeInfo& node) {
-  for (int i = 0; i < node.input_count(); ++i) {
-    if (!node.by_row(i)) return false;
-  }
-  return true;
 }
 
 }  // namespace
@@ -42,7 +36,7 @@ void RegisterCombineHashes(Registry& registry) {
       .outputs = "keys: int64",
       .attrs = "N: int >= 1",
       .shape = SameShape,
-      .rows = AllPartsAreRows,
+      .rows = AllInputsAreRows,
       .run = CombineHashes,
   });
 }

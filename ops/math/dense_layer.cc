@@ -21,61 +21,90 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr int64_t kPanel = DenseLayer::kPanel;
 constexpr hn::CappedTag<float, kPanel> kTag;
 constexpr int64_t kLanes = hn::MaxLanes(kTag);
+using Addends = DenseLayer::Addends;
 using Vector = hn::Vec<decltype(kTag)>;
 
 const float* WeightsOf(const DenseLayer& layer, int64_t column) {
-  return &layer.weights[column / kPanel * layer.depth].values[column % kPanel];
+  return reinterpret_cast<const float*>(layer.weights.data() + column / kPanel * layer.depth) +
+         column % kPanel;
 }
 
-/// Adds the bias to a vector of sums, applies any Relu and stores it in the row `y`.
-HWY_INLINE void Finish(const DenseLayer& layer, Vector sums, int64_t column, float* y) {
-  sums = hn::Add(sums, hn::Load(kTag, &layer.biases[column / kPanel].values[column % kPanel]));
-  if (layer.relu) sums = hn::IfThenZeroElse(hn::Lt(sums, hn::Zero(kTag)), sums);
-  if (column + kLanes <= layer.columns) return hn::StoreU(sums, kTag, y + column);
+template <int Vectors>
+HWY_INLINE void AddRow(const float* row, Vector (&sums)[Vectors]) {
+  COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) sums[v] =
+      hn::Add(sums[v], hn::LoadU(kTag, row + v * kLanes));
+}
+
+HWY_INLINE Vector BiasAt(const DenseLayer& layer, int64_t column) {
+  return hn::Load(kTag, &layer.biases[column / kPanel].values[column % kPanel]);
+}
+
+HWY_INLINE Vector Activated(bool relu, Vector sums) {
+  return relu ? hn::IfThenZeroElse(hn::Lt(sums, hn::Zero(kTag)), sums) : sums;
+}
+
+/// Stores at most `room` lanes.
+HWY_INLINE void StoreWithin(Vector sums, float* y, int64_t room) {
+  if (room >= kLanes) return hn::StoreU(sums, kTag, y);
 #if HWY_TARGET <= HWY_AVX2
-  hn::BlendedStore(sums, hn::FirstN(kTag, layer.columns - column), kTag, y + column);
+  hn::BlendedStore(sums, hn::FirstN(kTag, room), kTag, y);
 #else
   DenseLayer::Line line;
   hn::Store(sums, kTag, line.values.data());
-  std::copy_n(line.values.begin(), layer.columns - column, y + column);
+  std::copy_n(line.values.begin(), room, y);
 #endif
 }
 
 /// Computes `Vectors` vectors of columns for every row, in tiles that fill the registers.
 template <int Vectors>
-void ManyRows(const DenseLayer& layer, const float* x, float* y, int64_t rows, int64_t column) {
+void ManyRows(const DenseLayer& layer, const float* x, Addends addends, float* y, int64_t rows,
+              int64_t column) {
   constexpr int kRows = Vectors == 1 ? 8 : 6;
   const int64_t depth = layer.depth;
+  const int64_t columns = layer.columns;
+  const bool relu = layer.relu;
+  const float* weights[Vectors];
+  COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) weights[v] =
+      WeightsOf(layer, column + v * kLanes);
   for (int64_t first = 0; first < rows; first += kRows) {
     // A short tile repeats its last row, so every row is rounded in the same way.
     const auto row = [&](int r) { return std::min(first + r, rows - 1); };
     Vector sums[kRows][Vectors];
     COPPICE_UNROLL for (int i = 0; i < kRows * Vectors; ++i) sums[i / Vectors][i % Vectors] =
-        hn::Zero(kTag);
-    for (int64_t k = 0; k < depth; ++k) {
-      Vector weights[Vectors];
-      COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) weights[v] =
-          hn::Load(kTag, WeightsOf(layer, column + v * kLanes) + k * kPanel);
+        BiasAt(layer, column + i % Vectors * kLanes);
+    for (int64_t i = 0; i < addends.count; ++i) {
+      COPPICE_UNROLL for (int r = 0; r < kRows; ++r)
+          AddRow(addends.rows[row(r) * addends.count + i] + column, sums[r]);
+    }
+    _Pragma("GCC unroll 2") for (int64_t k = 0; k < depth; ++k) {
+      Vector line[Vectors];
+      COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) line[v] =
+          hn::Load(kTag, weights[v] + k * kPanel);
       COPPICE_UNROLL for (int r = 0; r < kRows; ++r) {
         const Vector input = hn::Set(kTag, x[row(r) * depth + k]);
         COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] =
-            hn::MulAdd(input, weights[v], sums[r][v]);
+            hn::MulAdd(input, line[v], sums[r][v]);
       }
     }
     COPPICE_UNROLL for (int r = 0; r < kRows; ++r) {
+      // Stores with a mask are slow, and the rows that follow overwrite what spills into them.
+      const int64_t room =
+          column == 0 && columns <= Vectors * kLanes ? (rows - row(r)) * columns : columns - column;
       COPPICE_UNROLL for (int v = 0; v < Vectors; ++v)
-          Finish(layer, sums[r][v], column + v * kLanes, y + row(r) * layer.columns);
+          StoreWithin(Activated(relu, sums[r][v]), y + row(r) * columns + column + v * kLanes,
+                      room - v * kLanes);
     }
   }
 }
 
 /// A lone row would wait for each multiply-add in turn, so it sums in several chains.
 template <int Vectors>
-void OneRow(const DenseLayer& layer, const float* x, float* y, int64_t column) {
+void OneRow(const DenseLayer& layer, const float* x, Addends addends, float* y, int64_t column) {
   constexpr int kChains = Vectors <= 2 ? 4 : 2;
   Vector sums[kChains][Vectors];
   COPPICE_UNROLL for (int i = 0; i < kChains * Vectors; ++i) sums[i / Vectors][i % Vectors] =
       hn::Zero(kTag);
+  for (int64_t i = 0; i < addends.count; ++i) AddRow(addends.rows[i] + column, sums[kChains - 1]);
   for (int64_t k = 0; k < layer.depth; k += kChains) {
     COPPICE_UNROLL for (int c = 0; c < kChains; ++c) {
       if (k + c >= layer.depth) break;
@@ -88,12 +117,14 @@ void OneRow(const DenseLayer& layer, const float* x, float* y, int64_t column) {
   }
   COPPICE_UNROLL for (int v = 0; v < Vectors; ++v) {
     COPPICE_UNROLL for (int c = 1; c < kChains; ++c) sums[0][v] = hn::Add(sums[0][v], sums[c][v]);
-    Finish(layer, sums[0][v], column + v * kLanes, y);
+    const int64_t at = column + v * kLanes;
+    StoreWithin(Activated(layer.relu, hn::Add(sums[0][v], BiasAt(layer, at))), y + at,
+                layer.columns - at);
   }
 }
 
 /// With a single column, the vectors run along the rows of `x` instead.
-void OneColumn(const DenseLayer& layer, const float* x, float* y, int64_t rows) {
+void OneColumn(const DenseLayer& layer, const float* x, Addends addends, float* y, int64_t rows) {
   const auto* weights = reinterpret_cast<const float*>(layer.weights.data());
   const float bias = layer.biases[0].values[0];
   const int64_t depth = layer.depth;
@@ -103,25 +134,29 @@ void OneColumn(const DenseLayer& layer, const float* x, float* y, int64_t rows) 
     for (; k + kLanes <= depth; k += kLanes)
       sums = hn::MulAdd(hn::LoadU(kTag, x + k), hn::Load(kTag, weights + k), sums);
     float sum = hn::GetLane(hn::SumOfLanes(kTag, sums));
+    for (int64_t i = 0; i < addends.count; ++i) sum += *addends.rows[r * addends.count + i];
     for (; k < depth; ++k) sum += x[k] * weights[k];
     y[r] = layer.relu ? std::max(sum + bias, 0.F) : sum + bias;
   }
 }
 
-void ApplyLayer(const DenseLayer& layer, const float* x, float* y, int64_t rows) {
-  if (layer.columns == 1) return OneColumn(layer, x, y, rows);
+void ApplyLayer(const DenseLayer& layer, const float* x, Addends addends, float* y, int64_t rows) {
+  if (layer.columns == 1) return OneColumn(layer, x, addends, y, rows);
   // Only AVX-512 has the registers for many rows of four vectors.
   constexpr int kWidest = kLanes == 16 ? 4 : 2;
   for (int64_t column = 0; column < layer.columns;) {
     const int64_t left = layer.columns - column;
     if (left > 3 * kLanes && (rows == 1 || kWidest == 4)) {
-      rows == 1 ? OneRow<4>(layer, x, y, column) : ManyRows<kWidest>(layer, x, y, rows, column);
+      rows == 1 ? OneRow<4>(layer, x, addends, y, column)
+                : ManyRows<kWidest>(layer, x, addends, y, rows, column);
       column += 4 * kLanes;
     } else if (left > kLanes) {
-      rows == 1 ? OneRow<2>(layer, x, y, column) : ManyRows<2>(layer, x, y, rows, column);
+      rows == 1 ? OneRow<2>(layer, x, addends, y, column)
+                : ManyRows<2>(layer, x, addends, y, rows, column);
       column += 2 * kLanes;
     } else {
-      rows == 1 ? OneRow<1>(layer, x, y, column) : ManyRows<1>(layer, x, y, rows, column);
+      rows == 1 ? OneRow<1>(layer, x, addends, y, column)
+                : ManyRows<1>(layer, x, addends, y, rows, column);
       column += kLanes;
     }
   }
@@ -154,8 +189,8 @@ DenseLayer::DenseLayer(const Tensor& matrix, bool transposed, const Tensor* bias
     biases[j / kPanel].values[j % kPanel] = bias->values<float>()[j];
 }
 
-void DenseLayer::Apply(const float* x, float* y, int64_t rows) const {
-  COPPICE_SIMD_DISPATCH(ApplyLayer)(*this, x, y, rows);
+void DenseLayer::Apply(const float* x, Addends addends, float* y, int64_t rows) const {
+  COPPICE_SIMD_DISPATCH(ApplyLayer)(*this, x, addends, y, rows);
 }
 #endif
 

@@ -16,11 +16,18 @@ struct DenseLayer {
     std::array<float, kPanel> values;
   };
 
-  /// `matrix` is not empty. `bias` has an element for each column, or is null.
+  /// Rows of `columns` numbers to add to the products: `count` for each row of the result. Each may
+  /// be read up to a panel past its end.
+  struct Addends {
+    const float* const* rows = nullptr;
+    int64_t count = 0;
+  };
+
+  /// `matrix` has a column at least. `bias` has an element for each column, or is null.
   DenseLayer(const Tensor& matrix, bool transposed, const Tensor* bias, bool relu);
 
   /// `x` is [rows, depth] and `y` is [rows, columns].
-  void Apply(const float* x, float* y, int64_t rows) const;
+  void Apply(const float* x, Addends addends, float* y, int64_t rows) const;
 
   int64_t depth;
   int64_t columns;

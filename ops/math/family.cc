@@ -7,6 +7,7 @@ void RegisterAddition(Registry& registry);
 void RegisterArithmetic(Registry& registry);
 void RegisterBatchNorm(Registry& registry);
 void RegisterCast(Registry& registry);
+void RegisterColumnSteps(Registry& registry);
 void RegisterComparison(Registry& registry);
 void RegisterDense(Registry& registry);
 void RegisterDivision(Registry& registry);
@@ -31,6 +32,7 @@ void RegisterMathOps(Registry& registry) {
   RegisterArithmetic(registry);
   RegisterBatchNorm(registry);
   RegisterCast(registry);
+  RegisterColumnSteps(registry);
   RegisterComparison(registry);
   RegisterDense(registry);
   RegisterDivision(registry);

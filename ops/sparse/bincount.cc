@@ -1,8 +1,11 @@
+#include <utility>
+
 #include "coppice/op.h"
 #include "ops/common/indices.h"
 #include "ops/sparse/accumulate.h"
 #include "ops/sparse/coordinates.h"
 #include "ops/sparse/row_splits.h"
+#include "runtime/passes/rewriter.h"
 #include "runtime/values/dispatch.h"
 
 namespace coppice {
@@ -116,6 +119,26 @@ bool CountsWithinRows(const NodeInfo& node) {
          (node.by_row(2) || node.constant(2)->size() == 0);
 }
 
+/// Counting one value in each row is how Keras makes one-hot columns, which other fusions know.
+Replacement CountAsOneHot(Rewriter& rewriter, const NodeInfo& node) {
+  const Shape& shape = node.output(0).shape;
+  if (shape.rank() != 2 || node.input(0).shape[1] != 1 || shape[1] < 1 ||
+      !std::in_range<int32_t>(shape[1]) || node.constant(2) == nullptr ||
+      node.constant(2)->size() > 0)
+    return std::nullopt;
+  const auto number = [&](int64_t value, DType dtype) {
+    return rewriter.Add("Cast", {rewriter.Constant(Tensor::Scalar(value))}, {{"DstT", dtype}});
+  };
+  const Output values = InputsOf(node)[0];
+  rewriter.AddAll("CheckEach",
+                  {rewriter.Add("GreaterEqual", {values, number(0, node.input(0).dtype)}), values},
+                  {{"message", "is negative, which a value to count cannot be"}});
+  const DType dtype = node.output(0).dtype;
+  const Output ids = rewriter.Add("Reshape", {values, rewriter.Constant(Tensor::Of({-1}))});
+  return rewriter.AddAll(
+      "OneHot", {ids, number(shape[1], DType::kInt32), number(1, dtype), number(0, dtype)});
+}
+
 }  // namespace
 
 void RegisterBincount(Registry& registry) {
@@ -171,6 +194,7 @@ void RegisterBincount(Registry& registry) {
           },
       .kernel = MakeBincount<SparseBincount>,
   });
+  AddFusion(registry, "DenseBincount", CountAsOneHot);
 }
 
 }  // namespace coppice

@@ -124,13 +124,14 @@ std::vector<Column> JoinedColumns(const Rewriter& rewriter, Output matrix) {
 Replacement ReadColumnsInPlace(Rewriter& rewriter, const NodeInfo& node) {
   const std::vector<Column> columns = JoinedColumns(rewriter, InputsOf(node)[0]);
   if (columns.empty() || std::ssize(columns) != PlannedFeatureCount(node)) return std::nullopt;
-  return {{AddColumnForest(rewriter, ForestOf(node), columns, node.input(0).dtype)}};
+  return {{AddColumnForest(rewriter, {ForestOf(node), columns, node.input(0).dtype})}};
 }
 
 }  // namespace
 
 void RegisterColumnForest(Registry& registry);
 void RegisterEnsembleFusion(Registry& registry);
+void RegisterIdFusion(Registry& registry);
 
 void RegisterSavedOps(Registry& registry) {
   registry.Add({
@@ -178,6 +179,7 @@ void RegisterSavedOps(Registry& registry) {
 namespace coppice {
 
 void RegisterForestOps(Registry& registry) {
+  forests::RegisterIdFusion(registry);
   forests::RegisterSavedOps(registry);
   forests::RegisterColumnForest(registry);
   forests::RegisterEnsembleFusion(registry);

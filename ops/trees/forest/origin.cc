@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "ops/array/views.h"
+#include "ops/array/row_parts.h"
 #include "runtime/values/elements.h"
 
 namespace coppice::forests {
@@ -114,11 +114,17 @@ std::optional<Origin> TraceIndicator(const Program& program, Column column, Purp
   const auto is_passed = [&](const NodeInfo& node) {
     return node.op() == "Cast" || (node.op() == "Sum" && purpose == Purpose::kDescribing);
   };
+  bool keeps_counts = true;
   while (is_passed(MakerOf(program, column))) {
+    keeps_counts = keeps_counts && SizeOf(program.type(column.tensor).dtype) >= sizeof(float);
     column.tensor = InputsOf(MakerOf(program, column))[0];
     column = SkipMoves(program, column, purpose);
   }
   const NodeInfo one_hot = MakerOf(program, column);
+  if (one_hot.op() == "Sum" && keeps_counts && column.width == RowWidth(one_hot.output(0).shape)) {
+    if (const std::optional<Output> ids = CountedIds(one_hot))
+      return Origin{{*ids, Column::kSeveralIds, 0}, {}, static_cast<int32_t>(column.element)};
+  }
   if (one_hot.op() != "OneHot" ||
       !IsLastAxis(one_hot.attr<int64_t>("axis"), one_hot.output(0).shape) ||
       SizeOf(one_hot.input(0).dtype) == 1 || !IsScalar(one_hot.constant(2), 1) ||

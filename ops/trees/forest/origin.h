@@ -6,12 +6,18 @@
 #include <optional>
 #include <vector>
 
+#include "ops/array/views.h"
 #include "runtime/passes/program.h"
 
 namespace coppice::forests {
 
+using coppice::RowWidth;
+
 /// One number of each row, within a tensor.
 struct Column {
+  /// The width of a matrix of ids in which a row may have any number, padded with negative ones.
+  static constexpr int64_t kSeveralIds = -2;
+
   auto operator<=>(const Column&) const = default;
 
   Output tensor;
@@ -20,11 +26,6 @@ struct Column {
   int64_t width;
   int64_t element;
 };
-
-/// The elements of one row of a tensor, or `Shape::kUnknown`.
-inline int64_t RowWidth(const Shape& shape) {
-  return shape.rank() < 1 ? Shape::kUnknown : shape.From(1).elements();
-}
 
 enum class Purpose : uint8_t {
   /// The steps that are passed will not be run, so they must neither fail nor change a value.
@@ -45,7 +46,7 @@ struct Origin {
   Column column;
   /// It is the column's bucket among these.
   std::optional<Buckets> buckets = {};
-  /// It is 1 where the column has this value, and 0 elsewhere.
+  /// It is 1 where the column has this value, and 0 elsewhere. For several ids, it counts them.
   std::optional<int32_t> indicated = {};
 };
 

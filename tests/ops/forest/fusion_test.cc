@@ -122,6 +122,27 @@ TEST_F(EnsembleFusion, ReadsIdsInPlaceOfIndicators) {
   EXPECT_THAT(CheckedOps(), ElementsAre("ColumnForest"));
 }
 
+TEST_F(EnsembleFusion, ReadsIdsThatWereParsedFromExamples) {
+  const Output ids = AddInput(graph, "ids", {DType::kInt64, {-1, -1}});
+  const Output hot =
+      AddNode(graph, "OneHot",
+              {ids, AddConstant(graph, Tensor::Scalar(3)), AddConstant(graph, Tensor::Scalar(1.F)),
+               AddConstant(graph, Tensor::Scalar(0.F))});
+  const Output counts = AddNode(graph, "Sum", {hot, AddConstant(graph, Tensor::Of({-2}))});
+  Predict({{Kind::kInequality, 0, 0, 0},
+           {Kind::kInequality, 0, 0, 2},
+           {Kind::kInequality, 0, 1, 2},
+           {Kind::kEquality, 0, 2, 1},
+           {Kind::kInequality, 1, 1}},
+          {AddNode(graph, "Cast", {counts}, {{"DstT", DType::kInt32}}), Buckets({1, 2, 4})});
+  for (const int64_t width : {1, 0, 3}) {
+    std::vector<int64_t> values(kRows * width);
+    for (int64_t i = 0; i < kRows * width; ++i) values[i] = i * i / 5 % 5 - 1;
+    inputs["ids"] = Tensor::Of(values, {kRows, width});
+    EXPECT_THAT(CheckedOps(), ElementsAre("ColumnForest"));
+  }
+}
+
 TEST_F(EnsembleFusion, TellsLargeIntegersApart) {
   constexpr int32_t kLarge = 1 << 24;
   Predict({{Kind::kInequality, 0, kLarge, 1}, {Kind::kEquality, 0, kLarge + 1}},
