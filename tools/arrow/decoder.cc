@@ -9,6 +9,7 @@
 #include <parquet/arrow/schema.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "tools/arrow/parts.h"
@@ -21,7 +22,9 @@ int64_t RowsOfBatch(int64_t columns, int64_t bytes_per_row = 0) {
   constexpr int64_t kCells = 128 << 10;
   constexpr int64_t kMostBytes = 16 << 20;
   const int64_t rows = std::clamp<int64_t>(kCells / std::max<int64_t>(columns, 1), 1024, 16384);
-  return std::clamp<int64_t>(kMostBytes / std::max<int64_t>(bytes_per_row, 1), 1, rows);
+  // A power of two leaves no kernel a part of a block.
+  return std::bit_floor<uint64_t>(
+      std::clamp<int64_t>(kMostBytes / std::max<int64_t>(bytes_per_row, 1), 1, rows));
 }
 
 class ParquetDecoder : public Decoder {
