@@ -1,5 +1,7 @@
 #include "tools/arrow/decoder.h"
 
+#include <arrow/array/array_base.h>
+#include <arrow/array/concatenate.h>
 #include <arrow/buffer.h>
 #include <arrow/io/file.h>
 #include <arrow/io/memory.h>
@@ -10,6 +12,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <exception>
 #include <utility>
 
 #include "tools/arrow/parts.h"
@@ -29,7 +32,9 @@ int64_t RowsOfBatch(int64_t columns, int64_t bytes_per_row = 0) {
 
 class ParquetDecoder : public Decoder {
  public:
-  ParquetDecoder(std::shared_ptr<arrow::io::RandomAccessFile> file, arrow::MemoryPool* pool) {
+  ParquetDecoder(std::shared_ptr<arrow::io::RandomAccessFile> file, ArrowSource source,
+                 arrow::MemoryPool* pool)
+      : for_each_(std::move(source.for_each)), pool_(pool) {
     // A column is then held a page at a time, however large its row group is.
     parquet::ReaderProperties pages(pool);
     pages.enable_buffered_stream();
@@ -50,22 +55,36 @@ class ParquetDecoder : public Decoder {
   std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
 
   void Start(const std::vector<int>& columns) override {
-    for (const int column : columns) AddLeaves(file_->manifest().schema_fields.at(column));
+    arrow::FieldVector fields;
+    for (const int column : columns) {
+      AddLeaves(file_->manifest().schema_fields.at(column), columns_.emplace_back().leaves);
+      fields.push_back(schema_->field(column));
+    }
+    chosen_ = arrow::schema(std::move(fields));
   }
 
+  /// The columns are decoded side by side: where their pages start together, as a row group's do,
+  /// one batch has the work of many, and the other threads would wait for it.
   std::shared_ptr<arrow::RecordBatch> Next() override {
-    while (true) {
-      if (auto batch = group_ != nullptr ? Checked(group_->Next()) : nullptr) {
-        rows_read_ += batch->num_rows();
-        return batch;
-      }
-      const bool is_end = next_group_ == metadata_->num_row_groups();
-      if (rows_read_ != rows_promised_)
-        Check(arrow::Status::Invalid("found ", rows_read_, " rows where the footer counts ",
-                                     rows_promised_));
-      if (is_end) return nullptr;
+    while (rows_read_ == group_end_) {
+      if (next_group_ == metadata_->num_row_groups()) return nullptr;
       OpenGroup(next_group_++);
     }
+    const int64_t rows = std::min(batch_rows_, group_end_ - rows_read_);
+    arrow::ArrayVector arrays(columns_.size());
+    std::vector<std::exception_ptr> failures(columns_.size());
+    for_each_(static_cast<int>(columns_.size()), [&](int i) {
+      try {
+        arrays[i] = Take(*columns_[i].reader, rows);
+      } catch (...) {
+        failures[i] = std::current_exception();
+      }
+    });
+    for (const std::exception_ptr& failure : failures) {
+      if (failure) std::rethrow_exception(failure);
+    }
+    rows_read_ += rows;
+    return arrow::RecordBatch::Make(chosen_, rows, std::move(arrays));
   }
 
   int64_t batch_rows() const override { return batch_rows_; }
@@ -75,32 +94,54 @@ class ParquetDecoder : public Decoder {
   }
 
  private:
-  void AddLeaves(const parquet::arrow::SchemaField& field) {
-    if (field.is_leaf()) leaves_.push_back(field.column_index);
-    for (const parquet::arrow::SchemaField& child : field.children) AddLeaves(child);
+  struct Column {
+    std::vector<int> leaves;
+    /// Of the current row group.
+    std::unique_ptr<arrow::RecordBatchReader> reader;
+  };
+
+  static void AddLeaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
+    if (field.is_leaf()) leaves.push_back(field.column_index);
+    for (const parquet::arrow::SchemaField& child : field.children) AddLeaves(child, leaves);
   }
 
   void OpenGroup(int index) {
-    group_ = nullptr;
     const auto group = metadata_->RowGroup(index);
-    if (group->num_rows() < 0 || group->num_rows() > metadata_->num_rows() - rows_promised_)
+    const int64_t left = metadata_->num_rows() - group_end_;
+    const bool is_last = next_group_ == metadata_->num_row_groups();
+    if (group->num_rows() < 0 || group->num_rows() > left || (is_last && group->num_rows() < left))
       Check(arrow::Status::Invalid("the footer's counts of rows do not add up"));
     if (group->num_rows() == 0) return;
-    rows_promised_ += group->num_rows();
+    group_end_ += group->num_rows();
     batch_rows_ = RowsOfBatch(group->num_columns(), group->total_byte_size() / group->num_rows());
     file_->set_batch_size(batch_rows_);
-    group_ = Checked(file_->GetRecordBatchReader({index}, leaves_));
+    for (Column& column : columns_)
+      column.reader = Checked(file_->GetRecordBatchReader({index}, column.leaves));
   }
 
+  /// A reader gives a batch in pieces if its dictionary changes.
+  std::shared_ptr<arrow::Array> Take(arrow::RecordBatchReader& reader, int64_t rows) const {
+    arrow::ArrayVector pieces;
+    for (int64_t taken = 0; taken < rows; taken += pieces.back()->length()) {
+      const auto batch = Checked(reader.Next());
+      if (batch == nullptr || batch->num_columns() != 1)
+        Check(arrow::Status::Invalid("a column has fewer rows than the footer counts"));
+      pieces.push_back(batch->column(0));
+    }
+    return pieces.size() == 1 ? pieces[0] : Checked(arrow::Concatenate(pieces, pool_));
+  }
+
+  decltype(ArrowSource::for_each) for_each_;
+  arrow::MemoryPool* pool_;
   std::unique_ptr<parquet::arrow::FileReader> file_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   std::shared_ptr<arrow::Schema> schema_;
-  std::vector<int> leaves_;
-  std::unique_ptr<arrow::RecordBatchReader> group_;
+  std::shared_ptr<arrow::Schema> chosen_;
+  std::vector<Column> columns_;
   int next_group_ = 0;
   int64_t batch_rows_ = 1;
   int64_t rows_read_ = 0;
-  int64_t rows_promised_ = 0;
+  int64_t group_end_ = 0;
 };
 
 arrow::ipc::IpcReadOptions IpcOptions(arrow::MemoryPool* pool, std::vector<int> columns = {}) {
@@ -211,7 +252,8 @@ std::unique_ptr<Decoder> OpenDecoder(ArrowSource source, arrow::MemoryPool* pool
     // has gone. What is read is no larger than the file, so it needs no bound.
     file = Checked(arrow::io::ReadableFile::Open(source.path, arrow::system_memory_pool()));
   }
-  if (source.format == ArrowFormat::kParquet) return std::make_unique<ParquetDecoder>(file, pool);
+  if (source.format == ArrowFormat::kParquet)
+    return std::make_unique<ParquetDecoder>(file, std::move(source), pool);
   return std::make_unique<IpcFileDecoder>(file, pool);
 }
 

@@ -9,7 +9,7 @@
 
 namespace coppice::arrow_module {
 
-/// Makes batches of one format's bytes, and decodes them on the calling thread.
+/// Makes batches of one format's bytes. It decodes them on no threads but the host's.
 class Decoder {
  public:
   virtual ~Decoder() = default;

@@ -30,6 +30,9 @@ struct ArrowSource {
   /// What decoding may take for one batch or, if they are `all_held`, for all of them.
   int64_t max_bytes = 0;
   bool all_held = false;
+  /// Calls `work`, which does not throw, with each number below `count`, on any of the host's
+  /// threads.
+  std::function<void(int count, const std::function<void(int)>& work)> for_each = nullptr;
 };
 
 /// A column with one value, or a null, for all the rows of a file.
@@ -71,6 +74,6 @@ struct ArrowModule {
 };
 
 /// The module's one export, an `ArrowModule`. Its number changes with this header.
-inline constexpr const char* kArrowModuleSymbol = "coppice_arrow_module_1";
+inline constexpr const char* kArrowModuleSymbol = "coppice_arrow_module_2";
 
 }  // namespace coppice

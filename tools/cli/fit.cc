@@ -6,6 +6,7 @@
 
 #include "runtime/fail.h"
 #include "runtime/fit/batch_dataset.h"
+#include "runtime/run/session_parts.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/rows/columnar/folder.h"
@@ -45,6 +46,7 @@ class FileDataset : public BatchDataset {
     if (load == nullptr) {
       if (next_file_ == flags_.inputs.size()) return nullptr;
       ReadOptions read = flags_.read;
+      read.pool = PoolOf(session_);
       if (pass_ > 1) read.note = [](const std::string& /*said_already*/) {};
       const std::string& path = flags_.inputs[next_file_];
       file_ = std::make_shared<InputFile>(path, read);
@@ -99,7 +101,8 @@ int Fit(const Flags& flags) {
   CheckWritable(flags.output);
   const Session session(OpenGraph(flags), flags.session);
   const Graph& graph = session.graph();
-  const FitOptions options{flags.signature, flags.session};
+  FitOptions options{flags.signature, flags.session};
+  options.session.pool = PoolOf(session);
 
   if (!flags.states.empty()) {
     std::vector<std::string> states;

@@ -11,12 +11,20 @@
 #include "tools/rows/sieve.h"
 
 namespace coppice::cli {
+namespace {
+
+ReadOptions WithPoolOf(const Session& session, ReadOptions options) {
+  options.pool = PoolOf(session);
+  return options;
+}
+
+}  // namespace
 
 Scoring::Scoring(const Session& session, const std::string& signature,
                  const std::vector<std::string>& outputs, bool only_main, const std::string& path,
                  const ReadOptions& options)
     : session_(session),
-      file_(path, options),
+      file_(path, WithPoolOf(session, options)),
       signature_(file_.ChooseSignature(session.graph(), session.graph().FindSignature(signature))) {
   fetches_ = outputs.empty() && only_main ? DefaultOutputs(signature_) : outputs;
   entry_ = EntryOf(session, signature_, fetches_);

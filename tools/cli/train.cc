@@ -20,14 +20,13 @@ namespace coppice::cli {
 namespace {
 
 NamedValues ReadTable(TrainingTables& tables, const std::vector<std::string>& paths,
-                      const Flags& flags) {
-  ReadOptions read = flags.read;
+                      ReadOptions read, const std::string& label_name) {
   read.skip_empty_rows = true;
   NamedValues table = tables.Read(paths.size(), [&](size_t source) {
     return std::make_unique<InputFile>(paths[source], read);
   });
   // R's spelling of a missing value is no class.
-  const auto label = table.find(flags.train.label);
+  const auto label = table.find(label_name);
   if (label != table.end() && label->second.tensor.dtype() == DType::kString)
     std::ranges::replace(label->second.tensor.mutable_values<std::string_view>(), "NA", "");
   return table;
@@ -129,9 +128,11 @@ int Train(const Flags& flags) {
       throw UsageError("--ignore cannot name the label or the weight");
   }
   TrainingTables tables(options);
-  const NamedValues table = ReadTable(tables, flags.inputs, flags);
+  ReadOptions read = flags.read;
+  read.pool = options.session.pool;
+  const NamedValues table = ReadTable(tables, flags.inputs, read, options.label);
   NoteAmountsTakenAsLabels(table, flags);
-  options.validation = ReadTable(tables, flags.validation, flags);
+  options.validation = ReadTable(tables, flags.validation, read, options.label);
   Require(flags.validation.empty() || !options.validation.empty(),
           "the validation files have no rows");
 

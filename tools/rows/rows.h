@@ -9,6 +9,8 @@
 
 namespace coppice {
 
+class ThreadPool;
+
 struct ReadOptions {
   /// The encoding of text that is not UTF-8.
   std::string encoding = {};
@@ -35,6 +37,8 @@ struct ReadOptions {
   int64_t max_batch_bytes = (int64_t{2} << 30) - 1;
 
   Note note = [](const std::string&) {};
+  /// If there is one, its threads share the decoding of a Parquet file's columns.
+  std::shared_ptr<ThreadPool> pool = nullptr;
 };
 
 /// Opens a file in any of the formats, or a folder of Parquet files. The extension decides the

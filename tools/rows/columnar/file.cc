@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/fail.h"
+#include "runtime/parallel/parallel.h"
 #include "runtime/table/arrow/read_table.h"
 #include "runtime/table/arrow/releasing.h"
 #include "runtime/values/text.h"
@@ -44,6 +45,10 @@ ColumnarFile::ColumnarFile(ByteStream bytes, std::string path, const ReadOptions
   const ArrowModule& module = LoadArrowModule();
   ArrowSource source{
       .format = format_, .max_bytes = options.max_batch_bytes, .all_held = options.whole};
+  source.for_each = [pool = options.pool](int count, const std::function<void(int)>& work) {
+    if (pool != nullptr && pool->threads() > 1 && count > 1) return pool->RunWorkers(count, work);
+    for (int i = 0; i < count; ++i) work(i);
+  };
   if (format_ == ArrowFormat::kIpcStream) {
     source.read = [&stream = source_->stream.emplace(std::move(bytes))](char* out, size_t size) {
       size_t filled = 0;
