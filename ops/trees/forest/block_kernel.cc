@@ -66,7 +66,7 @@ size_t DivideRows(const BlockLayout::Tree& tree, const uint32_t* conditions,
     StoreBits(hn::AndNot(right, rows), mask, 0);
     StoreBits(hn::And(right, rows), added, split);
   };
-  const size_t splits = tree.splits;
+  const size_t splits = tree.conditions;
   size_t split = 0;
   for (; split + 4 <= splits; split += 4) {
 #pragma GCC unroll 4
@@ -106,51 +106,63 @@ HWY_INLINE Numbers NumberMasks(const uint64_t* masks, size_t count) {
   return numbers;
 }
 
+/// Whether bytes can be looked up only among 16 at a time.
+constexpr bool kChainsTables = HWY_TARGET != HWY_AVX3_DL;
+
+/// Whether a table's entries are looked up by byte permutes, which take the rows as they are dealt.
+HWY_INLINE bool IsPermuted(const BlockLayout& layout, int entries) {
+  return HWY_TARGET != HWY_SCALAR && layout.doubles.empty() &&
+         entries <= (kChainsTables ? 64 : BlockLayout::kMaxEntries);
+}
+
 using FloatTag = hn::ScalableTag<float>;
 
 HWY_INLINE void AddTo(float* sums, hn::Vec<FloatTag> values) {
   hn::Store(hn::Add(hn::Load(FloatTag(), sums), values), FloatTag(), sums);
 }
 
-void AddByGather(const uint8_t* leaves, const float* table, float* sums) {
+void AddByGather(const uint8_t* leaves, const float* table, size_t rows, float* sums) {
   const hn::RebindToSigned<FloatTag> indices;
   const hn::Rebind<uint8_t, FloatTag> bytes;
-  for (size_t row = 0; row < kBlockRows; row += hn::Lanes(FloatTag())) {
+  for (size_t row = 0; row < rows; row += hn::Lanes(FloatTag())) {
     AddTo(sums + row, hn::GatherIndex(FloatTag(), table,
                                       hn::PromoteTo(indices, hn::LoadU(bytes, leaves + row))));
   }
 }
 
-/// Eight bytes are too many to look up one by one, and plain loads are as fast as a gather of them.
-void AddDoubles(const uint8_t* HWY_RESTRICT leaves, const double* HWY_RESTRICT table,
-                double* HWY_RESTRICT sums) {
+/// For doubles, whose eight bytes are too many to look up one by one, and for numbers of two bytes.
+template <typename V>
+void AddByLoads(const uint8_t* HWY_RESTRICT leaves, const V* HWY_RESTRICT table, int entries,
+                size_t rows, V* HWY_RESTRICT sums) {
+  if (entries <= BlockLayout::kMaxEntries) {
 #pragma GCC unroll 4
-  for (size_t row = 0; row < kBlockRows; ++row) sums[row] += table[leaves[row]];
+    for (size_t row = 0; row < rows; ++row) sums[row] += table[leaves[row]];
+  } else {
+    for (size_t row = 0; row < rows; ++row)
+      sums[row] += table[leaves[row] + BlockLayout::kMaxEntries * leaves[kBlockRows + row]];
+  }
 }
 
 #if HWY_TARGET != HWY_SCALAR
 
 /// Looks up each of the four bytes of the values, and puts them together again.
 template <int Entries>
-HWY_INLINE void AddByPermute(const uint8_t* HWY_RESTRICT leaves, const uint8_t* HWY_RESTRICT table,
-                             float* HWY_RESTRICT sums) {
+HWY_NOINLINE void AddByPermute(const uint8_t* HWY_RESTRICT leaves,
+                               const uint8_t* HWY_RESTRICT table, size_t rows,
+                               float* HWY_RESTRICT sums) {
   const ByteTag d;
   const hn::RepartitionToWide<ByteTag> pairs;
-  const hn::RebindToSigned<FloatTag> quads;
-  constexpr int kQuads = hn::MaxLanes(quads);
-  // Interleaving stays within 16 bytes, so this deals the rows out to come back in order.
-  const auto lane = hn::Iota(quads, 0);
-  const auto dealing = hn::IndicesFromVec(
-      quads, hn::Add(hn::ShiftRight<2>(lane),
-                     hn::ShiftLeft<hwy::FloorLog2(kQuads / 4)>(hn::And(lane, hn::Set(quads, 3)))));
-#pragma GCC unroll 2
-  for (size_t row = 0; row < kBlockRows; row += kBitsBytes) {
-    const ByteVector index = hn::BitCast(
-        d, hn::TableLookupLanes(hn::BitCast(quads, hn::Load(d, leaves + row)), dealing));
-    const ByteVector b0 = LookUpBytes(table, Entries, index);
-    const ByteVector b1 = LookUpBytes(table + Entries, Entries, index);
-    const ByteVector b2 = LookUpBytes(table + 2 * Entries, Entries, index);
-    const ByteVector b3 = LookUpBytes(table + 3 * Entries, Entries, index);
+  constexpr size_t kQuads = hn::MaxLanes(FloatTag());
+  for (size_t row = 0; row < rows; row += kBitsBytes) {
+    const ByteVector index = hn::Load(d, leaves + row);
+    const auto look_up = [&](int byte) HWY_ATTR {
+      return Entries == 64 && kChainsTables ? LookUpChained(table + byte * Entries, index)
+                                            : LookUpBytes(table + byte * Entries, Entries, index);
+    };
+    const ByteVector b0 = look_up(0);
+    const ByteVector b1 = look_up(1);
+    const ByteVector b2 = look_up(2);
+    const ByteVector b3 = look_up(3);
     const auto low0 = hn::ZipLower(pairs, b0, b1);
     const auto high0 = hn::ZipLower(pairs, b2, b3);
     const auto low1 = hn::ZipUpper(pairs, b0, b1);
@@ -167,51 +179,80 @@ HWY_INLINE void AddByPermute(const uint8_t* HWY_RESTRICT leaves, const uint8_t* 
 #endif
 
 /// Adds entries of the table at `start` to the sums of one output.
-HWY_INLINE void AddEntries(const BlockLayout& layout, size_t start, [[maybe_unused]] int entries,
-                           const uint8_t* leaves, void* all_sums, size_t output) {
+HWY_INLINE void AddEntries(const BlockLayout& layout, size_t start, int entries,
+                           const uint8_t* leaves, const BlockScratch& scratch, size_t output) {
+  const size_t rows = scratch.rows;
   if (!layout.doubles.empty()) {
-    return AddDoubles(leaves, layout.doubles.data() + start,
-                      static_cast<double*>(all_sums) + output * kBlockRows);
+    return AddByLoads(leaves, layout.doubles.data() + start, entries, rows,
+                      static_cast<double*>(scratch.sums) + output * kBlockRows);
   }
-  float* sums = static_cast<float*>(all_sums) + output * kBlockRows;
+  float* sums = static_cast<float*>(scratch.sums) + output * kBlockRows;
+  if (entries > BlockLayout::kMaxEntries)
+    return AddByLoads(leaves, layout.values.data() + start, entries, rows, sums);
 #if HWY_TARGET != HWY_SCALAR
   const uint8_t* bytes = layout.value_bytes.data() + sizeof(float) * start;
-  if (entries == 16) return AddByPermute<16>(leaves, bytes, sums);
-  if (entries == 64) return AddByPermute<64>(leaves, bytes, sums);
-  if (HWY_TARGET == HWY_AVX3_DL) return AddByPermute<256>(leaves, bytes, sums);
+  if (entries == 16) return AddByPermute<16>(leaves, bytes, rows, sums);
+  if (entries == 64) return AddByPermute<64>(leaves, bytes, rows, sums);
+  if constexpr (!kChainsTables) return AddByPermute<256>(leaves, bytes, rows, sums);
 #endif
-  AddByGather(leaves, layout.values.data() + start, sums);
+  AddByGather(leaves, layout.values.data() + start, rows, sums);
+}
+
+/// The conditions of up to eight levels of a symmetric tree.
+HWY_INLINE Numbers Levels(const uint64_t* conditions, const uint32_t* levels, int count) {
+  Numbers numbers;
+#pragma GCC unroll 8
+  for (int i = 0; i < 8; ++i)
+    numbers[i] = i < count ? LoadBits(AtOffset(conditions, levels[i]), 0) : NoRows();
+  return numbers;
+}
+
+HWY_INLINE void StoreAsBytes(Numbers numbers, bool dealt, uint64_t* bytes) {
+  TransposeBits(numbers);
+  if (!dealt) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = Deal<true>(numbers[i]);
+  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < numbers.size(); ++i) StoreBits(numbers[i], bytes, i);
 }
 
 void AddAllTrees(const BlockLayout& layout, const BlockScratch& scratch) {
+  using Form = BlockLayout::Form;
   const uint32_t* conditions = layout.conditions.data();
   const uint16_t* divided = layout.divided.data();
   size_t table_start = 0;
+  // The low byte of each row's leaf number, and then the high byte if it has one.
+  HWY_ALIGN std::array<uint64_t, 16 * kBitsWords> leaves;
   for (const BlockLayout::Tree& tree : layout.trees) {
-    const size_t masks = tree.is_complete ? 0 : DivideRows(tree, conditions, divided, scratch);
+    const size_t masks =
+        tree.form == Form::kUneven ? DivideRows(tree, conditions, divided, scratch) : 0;
     for (int32_t table = 0; table < tree.tables; ++table) {
       Numbers numbers = Zeros();
-      if (tree.is_complete) {
+      if (tree.form == Form::kSymmetric) {
+        numbers = Levels(scratch.conditions, conditions, tree.depth);
+        if (tree.depth > 8)
+          StoreAsBytes(Levels(scratch.conditions, conditions + 8, tree.depth - 8), false,
+                       &leaves[8 * kBitsWords]);
+      } else if (tree.form == Form::kComplete) {
         Descend<0>(scratch.conditions, conditions, tree.depth, numbers);
       } else {
         const size_t first = static_cast<size_t>(table) * (BlockLayout::kMaxEntries - 1);
         numbers = NumberMasks(scratch.masks + first * kBitsWords, masks - first);
       }
-      TransposeBits(numbers);
-      HWY_ALIGN std::array<uint64_t, 8 * kBitsWords> leaves;
-#pragma GCC unroll 8
-      for (size_t i = 0; i < numbers.size(); ++i) StoreBits(numbers[i], leaves.data(), i);
+      StoreAsBytes(numbers, IsPermuted(layout, tree.entries), leaves.data());
       for (int32_t i = 0; i < layout.leaf_width; ++i, table_start += tree.entries) {
         AddEntries(layout, table_start, tree.entries, reinterpret_cast<uint8_t*>(leaves.data()),
-                   scratch.sums, tree.first_output + i);
+                   scratch, tree.first_output + i);
       }
     }
-    conditions += tree.is_complete ? (1 << tree.depth) - 1 : tree.splits;
-    divided += tree.is_complete ? 0 : tree.splits;
+    conditions += tree.conditions;
+    divided += tree.form == Form::kUneven ? tree.conditions : 0;
   }
 }
 
 int64_t RowsOfBlock() { return kBlockRows; }
+bool TablesAreChained() { return kChainsTables; }
 
 }  // namespace
 }  // namespace coppice::forests::HWY_NAMESPACE
@@ -221,9 +262,11 @@ namespace coppice::forests {
 
 COPPICE_SIMD_EXPORT(AddAllTrees)
 COPPICE_SIMD_EXPORT(RowsOfBlock)
+COPPICE_SIMD_EXPORT(TablesAreChained)
 
 #if HWY_ONCE
 int64_t BlockLayout::Rows() { return COPPICE_SIMD_DISPATCH(RowsOfBlock)(); }
+bool BlockLayout::ChainsTables() { return COPPICE_SIMD_DISPATCH(TablesAreChained)(); }
 
 void AddTrees(const BlockLayout& layout, const BlockScratch& scratch) {
   COPPICE_SIMD_DISPATCH(AddAllTrees)(layout, scratch);

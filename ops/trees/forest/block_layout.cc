@@ -1,7 +1,6 @@
 #include "ops/trees/forest/block_layout.h"
 
 #include <bit>
-#include <limits>
 
 #include "ops/trees/forest/complete_tree.h"
 
@@ -11,9 +10,31 @@ namespace {
 constexpr int kLevels = 256;
 constexpr uint32_t kOffsetUnit = BlockLayout::kOffsetUnit;
 
-/// A position of a complete tree costs about a third of what a split of an uneven one does.
-bool IsNearlyComplete(const FlatTree& tree) {
-  return tree.depth <= CompleteTree::kMaxDepth && 1 << tree.depth <= 3 * (tree.splits + 1);
+using Form = BlockLayout::Form;
+
+/// Whether all the leaves are on the last level, and each level's splits ask the same.
+bool IsSymmetric(const FlatForest& forest, const FlatTree& tree, const Channels& channels) {
+  constexpr int kDeepest = 16;
+  if (tree.depth > kDeepest || tree.splits + 1 != 1 << tree.depth) return false;
+  const ByteTest* tests = channels.tests.data() + tree.first_split;
+  // Neighbours on a level lie along the inner edges of some split's two subtrees.
+  for (int32_t split = 0; split < tree.splits; ++split) {
+    int32_t left = forest.child(tree, split, false);
+    int32_t right = forest.child(tree, split, true);
+    for (; left >= 0;
+         left = forest.child(tree, left, true), right = forest.child(tree, right, false)) {
+      if (tests[left] != tests[right]) return false;
+    }
+  }
+  return true;
+}
+
+Form FormOf(const FlatForest& forest, const FlatTree& tree, const Channels& channels) {
+  if (IsSymmetric(forest, tree, channels)) return Form::kSymmetric;
+  // A position of a complete tree costs about a third of what a split of an uneven one does.
+  if (tree.depth <= CompleteTree::kMaxDepth && 1 << tree.depth <= 3 * (tree.splits + 1))
+    return Form::kComplete;
+  return Form::kUneven;
 }
 
 void AddSearches(const Channels& channels, BlockLayout& layout) {
@@ -47,7 +68,8 @@ std::vector<uint32_t> NumberConditions(const Channels& channels, BlockLayout& la
     }
     layout.level_starts.push_back(static_cast<uint32_t>(layout.levels.size()));
   }
-  layout.condition_count = std::ssize(layout.levels) + channels.set_count;
+  layout.condition_count = std::ssize(layout.levels) +
+                           static_cast<int64_t>(channels.sets.count + CategoryFeature::kWordBits);
 
   std::vector<uint32_t> numbers;
   numbers.reserve(channels.tests.size());
@@ -63,7 +85,20 @@ std::vector<uint32_t> NumberConditions(const Channels& channels, BlockLayout& la
   return numbers;
 }
 
-// These two add a tree's splits, and return its leaves in the order of their numbers.
+// These three add a tree's splits, and return its leaves in the order of their numbers.
+
+std::vector<int32_t> AddSymmetricTree(const FlatForest& forest, const FlatTree& tree,
+                                      const uint32_t* conditions, BlockLayout& layout) {
+  std::vector<int32_t> nodes(tree.splits + 1, tree.root());
+  for (size_t count = 1; count < nodes.size(); count *= 2) {
+    layout.conditions.push_back(conditions[nodes[0]] * kOffsetUnit);
+    for (size_t way = 0; way < count; ++way) {
+      nodes[count + way] = forest.child(tree, nodes[way], true);
+      nodes[way] = forest.child(tree, nodes[way], false);
+    }
+  }
+  return nodes;
+}
 
 std::vector<int32_t> AddCompleteTree(const FlatForest& forest, const FlatTree& tree,
                                      const uint32_t* conditions, BlockLayout& layout) {
@@ -114,55 +149,79 @@ void AddTables(const FlatForest& forest, const FlatTree& tree, std::span<const i
       for (size_t byte = 0; byte < bytes.size(); ++byte)
         layout.value_bytes[sizeof(float) * start + byte * entries + first + i] = bytes[byte];
     }
+    if (entries == 64 && BlockLayout::ChainsTables()) {
+      uint8_t* bytes = &layout.value_bytes[sizeof(float) * start];
+      for (size_t i = sizeof(float) * entries - 1; i > 0; --i)
+        bytes[i] ^= i % entries < 16 ? 0 : bytes[i - 16];
+    }
   }
 }
 
-void AddTree(const FlatForest& forest, const FlatTree& tree, const uint32_t* conditions,
+void AddTree(const FlatForest& forest, const FlatTree& tree, Form form, const uint32_t* conditions,
              BlockLayout& layout) {
   constexpr int32_t kMaxEntries = BlockLayout::kMaxEntries;
-  const bool is_complete = IsNearlyComplete(tree);
-  const uint8_t root_mask = tree.splits < kMaxEntries ? 0 : 1;
+  const uint8_t root_mask = form == Form::kUneven && tree.splits >= kMaxEntries ? 1 : 0;
+  const size_t first_condition = layout.conditions.size();
   const std::vector<int32_t> leaves =
-      is_complete ? AddCompleteTree(forest, tree, conditions, layout)
-                  : AddUnevenTree(forest, tree, conditions, root_mask, layout);
+      form == Form::kSymmetric  ? AddSymmetricTree(forest, tree, conditions, layout)
+      : form == Form::kComplete ? AddCompleteTree(forest, tree, conditions, layout)
+                                : AddUnevenTree(forest, tree, conditions, root_mask, layout);
   int32_t entries = 16;
-  while (entries < std::min<int64_t>(std::ssize(leaves), kMaxEntries)) entries *= 4;
+  while (entries < (root_mask == 0 ? std::ssize(leaves) : kMaxEntries)) entries *= 4;
   int32_t tables = 0;
   for (std::span rest = leaves; !rest.empty(); ++tables) {
     const size_t count = std::min<size_t>(rest.size(), entries - root_mask);
     AddTables(forest, tree, rest.first(count), root_mask, entries, layout);
     rest = rest.subspan(count);
   }
-  layout.trees.push_back({is_complete, static_cast<uint8_t>(is_complete ? tree.depth : 0),
-                          root_mask, tree.splits, tree.first_output, tables, entries});
+  layout.trees.push_back({form, static_cast<uint8_t>(form == Form::kUneven ? 0 : tree.depth),
+                          root_mask,
+                          static_cast<int32_t>(layout.conditions.size() - first_condition),
+                          tree.first_output, tables, entries});
   // With room for the kernel to fill out its last group of masks.
-  layout.mask_count = std::max<int64_t>(layout.mask_count, tree.splits + 32);
+  if (form == Form::kUneven)
+    layout.mask_count = std::max<int64_t>(layout.mask_count, tree.splits + 32);
 }
 
 }  // namespace
 
-double BlockLayout::Nanoseconds(const FlatForest& forest, const Channels& channels) {
-  double total = 100.0 * forest.output_count() + channels.set_count;
-  for (const Scale& scale : channels.scales) total += 300 + scale.cut_count;
-  for (const CategoryFeature& feature : channels.category_features)
-    total += 500 + static_cast<double>(feature.slot_count() + feature.channels.size());
-  for (const FlatTree& tree : forest.trees()) {
-    if (tree.splits > kMaxSplits) return std::numeric_limits<double>::infinity();
-    total += IsNearlyComplete(tree) ? 0.4 * (1 << tree.depth) : 1.2 * tree.splits;
-    const double adding = forest.value_type() == DType::kFloat64 ? 150 : 15;
-    total += (adding + 0.1 * tree.splits) * forest.leaf_width();
+Cost BlockLayout::BlockCost(const FlatForest& forest, const Channels& channels) {
+  // Vectors take about the same time whatever their width.
+  const double per_vector = 32.0 * 8 / static_cast<double>(Rows());
+  auto conditions = static_cast<double>(channels.sets.count);
+  Cost cost = {0.5 * forest.output_count(), 100 + 2.5 * conditions, Rows()};
+  for (const Scale& scale : channels.scales) {
+    conditions += scale.cut_count;
+    cost.per_group += 60 + 1.5 * scale.cut_count;
+    cost.per_row += 0.5 + 0.15 * per_vector * std::bit_width(scale.cut_count);
   }
-  return total;
+  for (const CategoryFeature& feature : channels.sets.features)
+    cost.per_row += 2 + 0.7 * static_cast<double>(feature.word_count());
+  const double fetching = 1.1 + 1.5 * ShareMissed(conditions * static_cast<double>(Rows()) / 8);
+  const bool of_doubles = forest.value_type() == DType::kFloat64;
+  for (const FlatTree& tree : forest.trees()) {
+    const Form form = FormOf(forest, tree, channels);
+    if (form == Form::kUneven && tree.splits > kMaxSplits) return {};
+    const int32_t tables = form == Form::kUneven ? 1 + tree.splits / kMaxEntries : 1;
+    const double logic = form == Form::kSymmetric  ? tree.depth
+                         : form == Form::kComplete ? 0.6 * (1 << tree.depth)
+                                                   : 1.3 * tree.splits;
+    const double adding = of_doubles ? 0.45
+                                     : per_vector * (tree.splits < 16   ? 0.08
+                                                     : tree.splits < 64 ? 0.2
+                                                                        : 0.4);
+    cost.per_group += 12 * tables + logic * fetching;
+    cost.per_row += adding * tables * forest.leaf_width();
+  }
+  return cost;
 }
 
 BlockLayout::BlockLayout(const FlatForest& forest, const Channels& channels)
     : cuts(channels.cuts.of_doubles()), leaf_width(forest.leaf_width()) {
   AddSearches(channels, *this);
-  for (const CategoryFeature& feature : channels.category_features)
-    mask_count = std::max(mask_count, static_cast<int64_t>(feature.slot_count()));
   const std::vector<uint32_t> numbers = NumberConditions(channels, *this);
   for (const FlatTree& tree : forest.trees())
-    AddTree(forest, tree, numbers.data() + tree.first_split, *this);
+    AddTree(forest, tree, FormOf(forest, tree, channels), numbers.data() + tree.first_split, *this);
   // A small table is read as a whole vector.
   value_bytes.resize(value_bytes.size() + kAlignment);
 }

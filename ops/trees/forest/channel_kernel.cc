@@ -1,5 +1,6 @@
 // The channels of one row, as channels.h describes them: a lane for each cut.
 
+#include <bit>
 #include <cstring>
 
 #include "ops/common/simd_dispatch.h"
@@ -51,11 +52,14 @@ void RowChannels(const Channels& channels, Features features, int64_t row, uint8
     *out = static_cast<uint8_t>(rank | missing);
     out += static_cast<int>(scale.has_high);
   }
-  if (channels.set_count == 0) return;
-  std::memset(out, 1, channels.set_count);
-  for (const CategoryFeature& feature : channels.category_features) {
+  if (channels.sets.count == 0) return;
+  std::memset(out, 1, channels.sets.count);
+  for (const CategoryFeature& feature : channels.sets.features) {
     const size_t slot = feature.SlotOf(*features.At<T>(row, feature.feature));
-    for (const uint32_t channel : feature.LeftChannels(slot)) bytes[channel] = 0;
+    feature.ForEachWord(slot, [sets = out + feature.first_set](size_t index, uint64_t left) {
+      for (; left != 0; left &= left - 1)
+        sets[index * CategoryFeature::kWordBits + std::countr_zero(left)] = 0;
+    });
   }
 }
 

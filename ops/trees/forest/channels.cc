@@ -2,23 +2,15 @@
 
 #include <array>
 #include <bit>
-#include <map>
 #include <numeric>
-#include <string>
-#include <tuple>
+#include <span>
 
-#include "ops/common/string_index.h"
 #include "runtime/fail.h"
 
 namespace coppice::forests {
 namespace {
 
 constexpr size_t kMaxChannels = size_t{1} << 24U;
-
-template <typename T, size_t Size>
-std::string_view BytesOf(std::span<const T, Size> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
 
 ByteTest MakeTest(size_t channel, size_t level) {
   if (channel >= kMaxChannels)
@@ -108,66 +100,18 @@ void AddScales(const FlatForest& forest, Channels& channels) {
   }
 }
 
-struct Set {
-  Split split;
-  uint32_t channel;
-};
-
-/// Turns one feature's sets, which list categories, into slots, which list sets.
-CategoryFeature IndexSets(std::span<const Set> sets) {
-  const Split& first = sets[0].split;
-  CategoryFeature feature = {first.feature, first.test, first.zero_is_missing};
-  std::vector<int32_t>& known = feature.sparse;
-  for (const Set& set : sets)
-    known.insert(known.end(), set.split.categories.begin(), set.split.categories.end());
-  std::ranges::sort(known);
-  known.erase(std::unique(known.begin(), known.end()), known.end());
-  // Skipping the search is worth some empty slots.
-  const auto dense_end = std::ranges::lower_bound(known, 64 + 2 * std::ssize(known));
-  if (dense_end != known.begin()) feature.dense_count = dense_end[-1] + 1;
-  known.erase(known.begin(), dense_end);
-
-  const auto for_each_member = [&](const auto& visit) {
-    for (const Set& set : sets) {
-      if (set.split.missing_goes_left) visit(CategoryFeature::kMissingSlot, set.channel);
-      // If zero is missing, category 0 is still reached by a value such as 0.5.
-      for (const int32_t category : set.split.categories)
-        visit(feature.SlotOf(category + 0.5), set.channel);
-    }
-  };
-  feature.starts.resize(feature.slot_count() + 1);
-  for_each_member([&](size_t slot, uint32_t /*channel*/) { ++feature.starts[slot]; });
-  std::partial_sum(feature.starts.begin(), feature.starts.end(), feature.starts.begin());
-  feature.channels.resize(feature.starts.back());
-  for_each_member(
-      [&](size_t slot, uint32_t channel) { feature.channels[--feature.starts[slot]] = channel; });
-  return feature;
-}
-
 void AddSets(const FlatForest& forest, Channels& channels) {
-  StringIndex ids;
-  std::string name;
-  std::map<std::tuple<int32_t, TreeNode::Test, bool>, std::vector<Set>> sets_by_feature;
-  for (int32_t i = 0; i < forest.split_count(); ++i) {
-    const Split split = forest.split(i);
-    if (!IsSetTest(split.test)) continue;
-    const std::array<int32_t, 4> head = {split.feature, static_cast<int32_t>(split.test),
-                                         split.zero_is_missing, split.missing_goes_left};
-    name.assign(BytesOf(std::span(head))).append(BytesOf(split.categories));
-    channels.tests[i] = MakeTest(channels.scale_channels + ids.Insert(name), 0);
-    if (ids.size() == channels.set_count) continue;
-    ++channels.set_count;
-    sets_by_feature[{split.feature, split.test, split.zero_is_missing}].push_back(
-        {split, channels.tests[i].channel});
+  auto number = channels.sets.numbers.begin();
+  for (int32_t i = 0; number != channels.sets.numbers.end(); ++i) {
+    if (IsSetTest(forest.split(i).test))
+      channels.tests[i] = MakeTest(size_t{*number++} + channels.scale_channels, 0);
   }
-  for (const auto& [feature, sets] : sets_by_feature)
-    channels.category_features.push_back(IndexSets(sets));
 }
 
 }  // namespace
 
 Channels::Channels(const FlatForest& forest, DType dtype)
-    : cuts(dtype == DType::kFloat64), tests(forest.split_count()) {
+    : cuts(dtype == DType::kFloat64), sets(forest), tests(forest.split_count()) {
   (cuts.of_doubles() ? AddScales<double> : AddScales<float>)(forest, *this);
   AddSets(forest, *this);
 }

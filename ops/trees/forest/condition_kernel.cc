@@ -1,8 +1,9 @@
 // The first half of the kernel of block_layout.h: from features to conditions.
 //
-// With a lane for each row, a feature's values become bytes: ranks on a scale, or slots of
-// categories. Transposed, the bytes are eight `Bits`. Any comparison with a constant is then one or
-// two logical steps from small tables for their high and low four bits.
+// With a lane for each row, a feature's values become bytes: their ranks on a scale. Transposed,
+// the bytes are eight `Bits`. Any comparison with a constant is then two logical steps from small
+// tables for their high and low four bits. A category's answers to 64 sets are a word, and the
+// words of a block's rows, transposed, are the conditions of those sets.
 
 #include "ops/common/simd_dispatch.h"
 #include "ops/trees/forest/block_layout.h"
@@ -17,15 +18,16 @@ HWY_BEFORE_NAMESPACE();
 namespace coppice::forests::HWY_NAMESPACE {
 namespace {
 
-/// One feature's values for a whole block, next to each other.
+/// One feature's values for a block, next to each other and filled out to whole vectors.
 template <typename T>
 class BlockColumn {
  public:
-  BlockColumn(const T* values, int64_t stride, int64_t rows) : values_(values) {
-    if (stride == 1 && rows == std::ssize(copy_)) return;
+  BlockColumn(const T* values, int64_t stride, size_t rows) : values_(values) {
+    const size_t padded = hwy::RoundUpTo(rows, hn::MaxLanes(hn::ScalableTag<T>()));
+    if (stride == 1 && rows == padded) return;
 #pragma GCC unroll 8
-    for (int64_t row = 0; row < rows; ++row) copy_[row] = values[row * stride];
-    std::fill(copy_.begin() + rows, copy_.end(), 0);
+    for (size_t row = 0; row < rows; ++row) copy_[row] = values[row * stride];
+    std::fill(copy_.begin() + rows, copy_.begin() + padded, 0);
     values_ = copy_.data();
   }
 
@@ -61,7 +63,7 @@ class RowBytes {
   HWY_NOINLINE Tables AtLeast() const {
     std::array<Bits, 8> bits;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < bits.size(); ++i) bits[i] = LoadBits(words_.data(), i);
+    for (size_t i = 0; i < bits.size(); ++i) bits[i] = Deal<false>(LoadBits(words_.data(), i));
     TransposeBits(bits);
     return {Table(&bits[0]), Table(&bits[4])};
   }
@@ -83,7 +85,7 @@ class RowBytes {
     return rows;
   }
 
-  HWY_ALIGN std::array<uint64_t, 8 * kBitsWords> words_;
+  HWY_ALIGN std::array<uint64_t, 8 * kBitsWords> words_ = {};
 };
 
 /// `Key` for each lane, from the bits of a `T`.
@@ -129,33 +131,33 @@ HWY_INLINE V Pick(D d, const hn::TFromD<D>* table, V index) {
 /// Takes one level of a binary search for a whole block, so that no step waits for another.
 template <int Level, typename Key>
 HWY_INLINE void Search(const Key* HWY_RESTRICT cuts, int depth, const Key* HWY_RESTRICT keys,
-                       Key* HWY_RESTRICT ranks) {
+                       size_t rows, Key* HWY_RESTRICT ranks) {
   if constexpr (Level < 8) {
     if (Level == depth) return;
     const hn::ScalableTag<Key> d;
-    for (size_t row = 0; row < kBlockRows; row += hn::Lanes(d)) {
+    for (size_t row = 0; row < rows; row += hn::Lanes(d)) {
       const auto rank = Level == 0 ? hn::Zero(d) : hn::Load(d, ranks + row);
       const auto above =
           hn::Gt(hn::Load(d, keys + row), Pick<1 << Level>(d, cuts + (1 << Level), rank));
       hn::Store(hn::Sub(hn::Add(rank, rank), hn::VecFromMask(d, above)), d, ranks + row);
     }
-    Search<Level + 1>(cuts, depth, keys, ranks);
+    Search<Level + 1>(cuts, depth, keys, rows, ranks);
   }
 }
 
 /// Each row's rank on a scale, or `kMissingRank`.
 template <typename T>
-void FindRanks(const Scale& scale, const KeyOf<T>* cuts, int depth, const T* values,
+void FindRanks(const Scale& scale, const KeyOf<T>* cuts, int depth, const T* values, size_t rows,
                RowBytes& bytes) {
   const hn::ScalableTag<T> floats;
   const hn::RebindToSigned<decltype(floats)> d;
   HWY_ALIGN std::array<KeyOf<T>, kBlockRows> keys;
-  for (size_t row = 0; row < kBlockRows; row += hn::Lanes(d))
+  for (size_t row = 0; row < rows; row += hn::Lanes(d))
     hn::Store(KeysOf<T>(hn::BitCast(d, hn::LoadU(floats, values + row))), d, &keys[row]);
   HWY_ALIGN std::array<KeyOf<T>, kBlockRows> ranks;
-  Search<0>(cuts, depth, keys.data(), ranks.data());
+  Search<0>(cuts, depth, keys.data(), rows, ranks.data());
   const bool zero_is_missing = scale.zero_is_missing;
-  for (size_t row = 0; row < kBlockRows; row += hn::Lanes(d)) {
+  for (size_t row = 0; row < rows; row += hn::Lanes(d)) {
     const auto missing = AreMissing<T>(hn::Load(d, &keys[row]), zero_is_missing);
     bytes.Store(
         d, hn::IfThenElse(missing, hn::Set(d, Scale::kMissingRank), hn::Load(d, &ranks[row])), row);
@@ -177,18 +179,25 @@ void CompareRanks(const Scale& scale, const RowBytes& ranks, const uint8_t* leve
   }
 }
 
-// Sets. The first two make a mask of the rows in each slot.
+// Sets.
 
-/// For a feature whose slots fit in a byte and need no search.
+constexpr size_t kWordBits = CategoryFeature::kWordBits;
+
+/// Each row's `SlotOf`.
 template <typename T>
-void MaskFewSlots(const CategoryFeature& feature, const T* values, uint64_t* masks) {
+void FindSlots(const CategoryFeature& feature, const T* values, size_t rows, KeyOf<T>* slots) {
+  // Float32 may not hold a larger count exactly.
+  if (!feature.searched.empty() || feature.direct_count > size_t{1} << 24U) {
+    for (size_t row = 0; row < rows; ++row) slots[row] = feature.SlotOf(values[row]);
+    return;
+  }
   const hn::ScalableTag<T> floats;
   const hn::RebindToSigned<decltype(floats)> d;
   const bool zero_is_missing = feature.zero_is_missing;
   const auto least = hn::Set(d, feature.test == TreeNode::Test::kInSet ? 0 : Key(T{-1}) + 1);
-  const auto end = hn::Set(d, Key(static_cast<T>(feature.dense_count)));
-  RowBytes slots;
-  for (size_t row = 0; row < kBlockRows; row += hn::Lanes(d)) {
+  const auto end = hn::Set(
+      d, feature.direct_count == 0 ? Key(T{-1}) : Key(static_cast<T>(feature.direct_count)));
+  for (size_t row = 0; row < rows; row += hn::Lanes(d)) {
     const auto bits = hn::BitCast(d, hn::LoadU(floats, values + row));
     const auto keys = KeysOf<T>(bits);
     const auto known = hn::AndNot(hn::Lt(keys, least), hn::Lt(keys, end));
@@ -196,70 +205,95 @@ void MaskFewSlots(const CategoryFeature& feature, const T* values, uint64_t* mas
     static_assert(CategoryFeature::kOtherSlot == 0);
     const auto slot = hn::IfThenElseZero(
         known, hn::Add(categories, hn::Set(d, CategoryFeature::kFirstCategorySlot)));
-    slots.Store(d,
-                hn::IfThenElse(AreMissing<T>(keys, zero_is_missing),
-                               hn::Set(d, CategoryFeature::kMissingSlot), slot),
-                row);
-  }
-  const auto [low, high] = slots.AtLeast();
-  for (size_t slot = 0, count = feature.slot_count(); slot < count; ++slot) {
-    StoreBits(hn::And(hn::AndNot(high[slot / 16 + 1], high[slot / 16]),
-                      hn::AndNot(low[slot % 16 + 1], low[slot % 16])),
-              masks, slot);
+    hn::Store(hn::IfThenElse(AreMissing<T>(keys, zero_is_missing),
+                             hn::Set(d, CategoryFeature::kMissingSlot), slot),
+              d, slots + row);
   }
 }
 
+/// Where a row's word must be among a block's, for transposing to put its bits in the row's place.
+constexpr std::array<uint16_t, kBlockRows> kWordPlaces = [] {
+  std::array<uint16_t, kBlockRows> places = {};
+  for (size_t row = 0; row < kBlockRows; ++row) {
+    const size_t bit = DealtPlace(row % kBitsBytes) * 8 + row / kBitsBytes;
+    places[row] = bit % kWordBits * kBitsWords + bit / kWordBits;
+  }
+  return places;
+}();
+
+/// Turns a word for each row into the conditions of its 64 sets.
+void TransposeWords(uint64_t* words) {
+  std::array<Bits, 8> vectors;
+  for (size_t first = 0; first < 8; ++first) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) vectors[i] = LoadBits(words, first + 8 * i);
+    TransposeBits<8>(vectors);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) StoreBits(vectors[i], words, first + 8 * i);
+  }
+  for (size_t first = 0; first < kWordBits; first += 8) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) vectors[i] = LoadBits(words, first + i);
+    TransposeBits(vectors);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) StoreBits(hn::Not(vectors[i]), words, first + i);
+  }
+}
+
+/// Writes whole words of conditions, so the next feature's must be written later.
 template <typename T>
-void MaskAnySlots(const CategoryFeature& feature, const T* values, uint64_t* masks) {
-  std::fill_n(masks, feature.slot_count() * kBitsWords, 0);
-  auto* bytes = reinterpret_cast<uint8_t*>(masks);
-  for (size_t row = 0; row < kBlockRows; ++row)
-    bytes[feature.SlotOf(values[row]) * kBitsBytes + row % kBitsBytes] |= 1U << (row / kBitsBytes);
-}
-
-/// Takes the rows that go left out of the conditions of a feature's sets.
-void ApplySets(const CategoryFeature& feature, const uint64_t* masks, uint64_t* conditions,
-               size_t first_set_channel) {
-  for (size_t slot = 0, count = feature.slot_count(); slot < count; ++slot) {
-    const Bits left = LoadBits(masks, slot);
-    for (const uint32_t channel : feature.LeftChannels(slot)) {
-      const size_t set = channel - first_set_channel;
-      StoreBits(hn::AndNot(left, LoadBits(conditions, set)), conditions, set);
+void AnswerSets(const CategoryFeature& feature, const T* values, size_t rows,
+                uint64_t* conditions) {
+  HWY_ALIGN std::array<KeyOf<T>, kBlockRows> slots;
+  FindSlots(feature, values, rows, slots.data());
+  const size_t width = feature.word_count();
+  if (!feature.lists_every_word()) {
+    std::fill_n(conditions, width * kBlockRows, 0);
+    for (size_t row = 0; row < rows; ++row) {
+      feature.ForEachWord(slots[row],
+                          [first = conditions + kWordPlaces[row]](size_t index, uint64_t left)
+                              HWY_ATTR { first[index * kBlockRows] = left; });
     }
+  }
+  for (size_t index = 0; index < width; ++index, conditions += kBlockRows) {
+    if (feature.lists_every_word()) {
+      const uint64_t* words = feature.words.data() + index;
+#pragma GCC unroll 4
+      for (size_t row = 0; row < rows; ++row)
+        conditions[kWordPlaces[row]] = words[slots[row] * width];
+    }
+    TransposeWords(conditions);
   }
 }
 
 template <typename T>
 void BlockConditions(const Channels& channels, const BlockLayout& layout, const Features& features,
-                     int64_t first_row, int64_t rows, const BlockScratch& scratch) {
+                     int64_t first_row, const BlockScratch& scratch) {
   const uint32_t* level_starts = layout.level_starts.data();
-  for (size_t i = 0; i < channels.scales.size(); ++i) {
-    const Scale& scale = channels.scales[i];
-    const auto [start, depth] = layout.searches[i];
-    const BlockColumn column(features.At<T>(first_row, scale.feature), features.row_stride, rows);
-    RowBytes ranks;
-    FindRanks(scale, layout.cuts.data<T>() + start, depth, column.data(), ranks);
-    CompareRanks(scale, ranks, layout.levels.data(), level_starts, scratch.conditions);
-    level_starts += scale.channel_count();
-  }
-  uint64_t* sets = scratch.conditions + layout.levels.size() * kBitsWords;
-  for (int32_t set = 0; set < channels.set_count; ++set) StoreBits(AllRows(), sets, set);
-  for (const CategoryFeature& feature : channels.category_features) {
-    const BlockColumn column(features.At<T>(first_row, feature.feature), features.row_stride, rows);
-    if (feature.sparse.empty() && feature.slot_count() <= 256) {
-      MaskFewSlots(feature, column.data(), scratch.masks);
-    } else {
-      MaskAnySlots(feature, column.data(), scratch.masks);
+  RowBytes ranks;
+  for (size_t i = 0; i < channels.scales.size();) {
+    const int32_t feature = channels.scales[i].feature;
+    const BlockColumn column(features.At<T>(first_row, feature), features.row_stride, scratch.rows);
+    for (; i < channels.scales.size() && channels.scales[i].feature == feature; ++i) {
+      const Scale& scale = channels.scales[i];
+      const auto [start, depth] = layout.searches[i];
+      FindRanks(scale, layout.cuts.data<T>() + start, depth, column.data(), scratch.rows, ranks);
+      CompareRanks(scale, ranks, layout.levels.data(), level_starts, scratch.conditions);
+      level_starts += scale.channel_count();
     }
-    ApplySets(feature, scratch.masks, sets, channels.scale_channels);
+  }
+  for (const CategoryFeature& feature : channels.sets.features) {
+    const BlockColumn column(features.At<T>(first_row, feature.feature), features.row_stride,
+                             scratch.rows);
+    AnswerSets(feature, column.data(), scratch.rows,
+               scratch.conditions + (layout.levels.size() + feature.first_set) * kBitsWords);
   }
 }
 
 void AnyBlockConditions(const Channels& channels, const BlockLayout& layout,
-                        const Features& features, int64_t first_row, int64_t rows,
-                        const BlockScratch& scratch) {
+                        const Features& features, int64_t first_row, const BlockScratch& scratch) {
   const auto find = channels.cuts.of_doubles() ? BlockConditions<double> : BlockConditions<float>;
-  find(channels, layout, features, first_row, rows, scratch);
+  find(channels, layout, features, first_row, scratch);
 }
 
 }  // namespace
@@ -272,8 +306,8 @@ COPPICE_SIMD_EXPORT(AnyBlockConditions)
 
 #if HWY_ONCE
 void FindConditions(const Channels& channels, const BlockLayout& layout, const Features& features,
-                    int64_t first_row, int64_t rows, const BlockScratch& scratch) {
-  COPPICE_SIMD_DISPATCH(AnyBlockConditions)(channels, layout, features, first_row, rows, scratch);
+                    int64_t first_row, const BlockScratch& scratch) {
+  COPPICE_SIMD_DISPATCH(AnyBlockConditions)(channels, layout, features, first_row, scratch);
 }
 #endif
 

@@ -73,8 +73,12 @@ class FlatForest {
   int32_t split_count() const { return static_cast<int32_t>(features_.size()); }
   int32_t depth() const { return depth_; }
   bool has_cover() const { return leaf_covers_.size() == leaf_numbers_.size(); }
+  bool has_sets() const { return !set_starts_.empty(); }
   DType value_type() const { return base_.dtype(); }
   const ValueList& base() const { return base_; }
+  /// By leaf, in the list of all leaves, and then by output.
+  const ValueList& values() const { return values_; }
+  std::span<const int32_t> leaf_numbers() const { return leaf_numbers_; }
   std::span<const FlatTree> trees() const { return trees_; }
 
   /// By its place in the list of all splits.

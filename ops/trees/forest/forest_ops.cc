@@ -70,36 +70,46 @@ Kernel MakeMargin(const NodeInfo& node) {
   };
 }
 
-Kernel MakeLeaves(const NodeInfo& node) {
-  const FlatForest forest = ForestOf(node);
-  Channels all_channels(forest, node.input(0).dtype);
-  StepLayout steps(forest, all_channels);
-  return [channels = std::move(all_channels), layout = std::move(steps),
-          feature_count = forest.feature_count(),
-          trees = std::ssize(forest.trees())](Context& context) {
-    const int64_t rows = CountRows(context.input(0).shape(), feature_count);
+/// Finds the leaves that rows reach.
+class LeafFinder {
+ public:
+  LeafFinder(FlatForest forest, DType dtype)
+      : forest_(std::move(forest)),
+        channels_(forest_, dtype),
+        layout_(forest_, channels_),
+        block_size_(Context::BlockSize(StepLayout::RowCost(forest_, channels_).per_row)) {}
+
+  void Compute(Context& context) const {
+    const int64_t rows = CountRows(context.input(0).shape(), forest_.feature_count());
+    const int64_t trees = std::ssize(forest_.trees());
     const auto numbers = context.Allocate<int32_t>(0, {rows, trees});
     if (numbers.empty()) return;
     const Features features = RowsOf(context.input(0));
-    const int64_t block_size = Context::BlockSize(layout.nanoseconds());
-    const WorkerScratch<uint8_t> bytes(context, rows > block_size, channels.row_bytes());
-    const WorkerScratch<uint8_t> scratch(context, rows > block_size, layout.scratch_bytes());
-    context.ForEachBlock(rows, block_size, [&](Block block) {
-      for (int64_t row = block.begin; row < block.end; ++row) {
-        QuantizeRow(channels, features, row, bytes[block]);
-        layout.NumberLeaves(bytes[block], scratch[block], &numbers[row * trees]);
-      }
+    const WorkerScratch<uint8_t> scratch(context, rows > block_size_, layout_.scratch_bytes(1));
+    context.ForEachBlock(rows, block_size_, [&](Block block) {
+      for (int64_t row = block.begin; row < block.end; ++row)
+        layout_.NumberLeaves(features, row, scratch[block], &numbers[row * trees]);
     });
-  };
+  }
+
+ private:
+  FlatForest forest_;
+  Channels channels_;
+  StepLayout layout_;
+  int64_t block_size_;
+};
+
+Kernel MakeLeaves(const NodeInfo& node) {
+  return [finder = std::make_shared<const LeafFinder>(ForestOf(node), node.input(0).dtype)](
+             Context& context) { finder->Compute(context); };
 }
 
 Kernel MakeContributions(const NodeInfo& node) {
-  return [contributions = Contributions(ForestOf(node), DerivedFeatures(AttrsOf(node)),
-                                        node.attr<double>("empty_share"))](Context& context) {
-    const FlatForest& forest = contributions.forest();
-    const Shape shape = {CountRows(context.input(0).shape(), forest.feature_count()),
-                         forest.output_count(), contributions.column_count() + int64_t{1}};
-    contributions.Compute(context, context.input(0), context.Allocate(0, shape));
+  return [contributions = std::make_shared<const Contributions>(
+              ForestOf(node), node.input(0).dtype, DerivedFeatures(AttrsOf(node)),
+              node.attr<double>("empty_share"))](Context& context) {
+    const int64_t rows = CountRows(context.input(0).shape(), contributions->feature_count());
+    contributions->Compute(context, RowsOf(context.input(0)), rows);
   };
 }
 
@@ -166,7 +176,7 @@ void RegisterSavedOps(Registry& registry) {
       .outputs = "contributions: V",
       .attrs = "T: float32 | float64, V: float32 | float64, derived_sizes: ints = [], "
                "derived_from: ints = [], empty_share: float = 0.5",
-      .cost = 10'000,
+      .cost = 500,
       .shape = ContributionsShape,
       .rows = RowsOfFirstInput,
       .kernel = MakeContributions,

@@ -5,12 +5,23 @@
 
 namespace coppice::forests {
 
-bool LaneLayout::Suits(const FlatForest& forest, const Channels& channels) {
+Cost LaneLayout::RowCost(const FlatForest& forest, const Channels& channels) {
   constexpr int64_t kMaxChannels = 256;
   constexpr int64_t kMostPadding = 16;
   const int64_t trees = std::ssize(forest.trees());
-  return forest.depth() <= CompleteTree::kMaxDepth && channels.count() <= kMaxChannels &&
-         (trees + kGroup / 2) << forest.depth() <= kMostPadding * (forest.split_count() + trees);
+  if (forest.depth() > CompleteTree::kMaxDepth || channels.count() > kMaxChannels ||
+      (trees + kGroup / 2) << forest.depth() > kMostPadding * (forest.split_count() + trees))
+    return {};
+  const int64_t lanes = BlockLayout::Rows() / 8;
+  const auto vectors = static_cast<double>((trees + lanes - 1) / lanes);
+  const auto leaves = static_cast<double>(trees << forest.depth());
+  const double missed = ShareMissed(leaves * (2 + 4 * forest.leaf_width()));
+  const double choosing = (0.8 + missed) * (1 << forest.depth());
+  const double looking_up = forest.depth() * (0.7 + 0.07 * channels.count());
+  const double adding = (0.5 + 0.07 * forest.leaf_width()) * (1 + missed);
+  return {20 + 2.0 * static_cast<double>(channels.scales.size()) +
+          5.0 * static_cast<double>(channels.sets.features.size()) +
+          vectors * (choosing + looking_up) + static_cast<double>(trees) * adding};
 }
 
 LaneLayout::LaneLayout(const FlatForest& forest, const Channels& channels)
@@ -37,12 +48,6 @@ LaneLayout::LaneLayout(const FlatForest& forest, const Channels& channels)
         values.Set(next_value++, forest.value(tree, complete[leaves + way], i));
     }
   }
-}
-
-double LaneLayout::nanoseconds() const {
-  const int64_t vectors =
-      2 * std::ssize(positions) * (BlockLayout::kMostRows / BlockLayout::Rows());
-  return 0.3 * static_cast<double>(vectors) + 0.3 * static_cast<double>(values.size() >> depth);
 }
 
 }  // namespace coppice::forests

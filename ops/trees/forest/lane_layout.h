@@ -12,6 +12,7 @@
 
 #include "ops/trees/forest/aligned_vector.h"
 #include "ops/trees/forest/channels.h"
+#include "ops/trees/forest/cost.h"
 #include "ops/trees/forest/tree_order.h"
 
 namespace coppice::forests {
@@ -24,13 +25,11 @@ struct LaneLayout {
     std::array<uint8_t, kGroup> levels;
   };
 
-  /// Whether the forest fits, without so much padding that walking it would be faster.
-  static bool Suits(const FlatForest& forest, const Channels& channels);
+  static Cost RowCost(const FlatForest& forest, const Channels& channels);
 
   LaneLayout(const FlatForest& forest, const Channels& channels);
 
   int64_t scratch_bytes() const { return groups * kGroup; }
-  double nanoseconds() const;
 
   /// Adds the leaves that a quantized row reaches to `outputs`, which are of the leaves' type.
   void AddLeaves(const uint8_t* row, uint8_t* scratch, void* outputs) const;

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "ops/trees/forest/block_layout.h"
+#include "tests/ops/forest/one_method.h"
 #include "tests/ops/forest/random_forest.h"
 
 namespace coppice::forests {
@@ -10,23 +10,19 @@ Tensor RunForest(const Session& session, const Tensor& rows) {
   return session.Run("", {{"features", rows}}).at("out").tensor;
 }
 
-/// The block kernel must be right even where the op would not choose it.
-template <typename V>
-void ExpectFirstBlock(const FlatForest& forest, const Tensor& rows, const std::vector<V>& want) {
-  const Channels channels(forest, rows.dtype());
-  if (std::isinf(BlockLayout::Nanoseconds(forest, channels))) return;
-  const BlockLayout layout(forest, channels);
+/// Each method must be right even where the op would not choose it.
+void ExpectEveryMethod(const FlatForest& forest, const Tensor& rows, const Tensor& want) {
   ForEachSimdTarget([&] {
-    const int64_t size = BlockLayout::Rows();
-    AlignedVector<uint64_t> conditions(layout.condition_count * size / 64);
-    AlignedVector<uint64_t> masks(layout.mask_count * size / 64);
-    AlignedVector<V> sums(forest.output_count() * size);
-    const BlockScratch scratch = {conditions.data(), masks.data(), sums.data()};
-    FindConditions(channels, layout, {rows.data(), rows.dim(1), 1}, 0, size, scratch);
-    AddTrees(layout, scratch);
-    for (int64_t i = 0; i < std::ssize(sums); ++i)
-      ASSERT_EQ(forest.base()[i / size] + sums[i],
-                want[i % size * forest.output_count() + i / size]);
+    const Margins margins(forest, rows.dtype());
+    for (const Method method : kMethods) {
+      if (std::isinf(margins.cost(method)(1))) continue;
+      Runner runner = RunnerOf(margins, method, rows.dtype());
+      for (const int64_t count : {1, 37, 530}) {
+        const std::vector<Value> inputs = {rows.Rows(0, count)};
+        ASSERT_TRUE(Near(runner.Run(inputs)[0].tensor, want.Rows(0, count), 0, 0))
+            << count << " rows by method " << static_cast<int>(method);
+      }
+    }
   });
 }
 
@@ -57,19 +53,15 @@ void ExpectPlainWalk(const ForestKind& kind) {
   }
   const Tensor want = Tensor::Of(margins, {kRows, kind.outputs});
   const std::vector<Tensor> arrays = EncodeForest(forest);
-  ExpectFirstBlock(FlatForest(arrays), rows, margins);
+  ExpectEveryMethod(FlatForest(arrays), rows, want);
   const Session margin(ForestGraph("ForestMargin", arrays, kDTypeOf<T>));
   const Session leaves(ForestGraph("ForestLeaves", arrays, kDTypeOf<T>));
-  ForEachSimdTarget([&] {
-    for (const int64_t count : {0, 2, 63, 64, 129, 255, 256, 511, 512, 513, 900, 1100}) {
-      const int64_t first = kRows - count;
-      ASSERT_TRUE(Near(RunForest(margin, rows.Rows(first, kRows)), want.Rows(first, kRows), 0, 0))
-          << count << " rows";
-    }
-    for (int64_t row = 0; row < 100; ++row)
-      ASSERT_EQ(RunForest(margin, rows.Rows(row, row + 1)), want.Rows(row, row + 1));
-    EXPECT_EQ(RunForest(leaves, rows), Tensor::Of(numbers, {kRows, kind.trees}));
-  });
+  for (const int64_t count : {0, 2, 63, 64, 129, 255, 256, 511, 512, 513, 900, 1100}) {
+    const int64_t first = kRows - count;
+    ASSERT_TRUE(Near(RunForest(margin, rows.Rows(first, kRows)), want.Rows(first, kRows), 0, 0))
+        << count << " rows";
+  }
+  EXPECT_EQ(RunForest(leaves, rows), Tensor::Of(numbers, {kRows, kind.trees}));
 }
 
 class EveryKind : public testing::TestWithParam<ForestKind> {};
@@ -104,6 +96,13 @@ INSTANTIATE_TEST_SUITE_P(
                    .sets = 50,
                    .zeros = 30,
                    .huge_categories = true},
+        ForestKind{
+            .name = "RareCategories", .trees = 200, .features = 1, .sets = 95, .categories = 3000},
+        ForestKind{.name = "Symmetric", .leaves = 64, .sets = 20, .symmetric = true},
+        ForestKind{
+            .name = "DeepSymmetric", .trees = 9, .leaves = 1024, .depth = 10, .symmetric = true},
+        ForestKind{
+            .name = "VeryWideLeaves", .trees = 40, .leaves = 6, .outputs = 104, .leaf_width = 103},
         ForestKind{.name = "ClassPerTree", .trees = 100, .outputs = 5},
         ForestKind{.name = "VectorLeaves", .outputs = 4, .leaf_width = 3},
         ForestKind{
@@ -121,7 +120,7 @@ INSTANTIATE_TEST_SUITE_P(
                    .outputs = 2,
                    .leaf_width = 2},
         ForestKind{.name = "LargeTrees", .trees = 2, .leaves = 3000, .depth = 60},
-        ForestKind{.name = "HugeTree", .trees = 1, .leaves = 17000, .depth = 100}),
+        ForestKind{.name = "HugeTree", .trees = 1, .leaves = 34000, .depth = 100}),
     [](const auto& test) { return test.param.name; });
 
 TEST(Forest, AllocatesNothingWhenWarm) {
@@ -147,9 +146,11 @@ double Expected(const Tree& tree, int32_t position, const double* row, unsigned 
          (1 - left) * Expected(tree, node.right, row, known, width, index);
 }
 
-TEST(Forest, ContributionsAreShapleyValues) {
+/// Float32 leaves are of up to 500 here, so their last bit is worth 3e-5.
+template <typename V>
+void ExpectShapleyValues(double tolerance) {
   constexpr int kFeatures = 5;
-  constexpr int64_t kRows = 12;
+  constexpr int64_t kRows = 21;
   // Of a coalition of that many other features: k! (n - k - 1)! / n!.
   constexpr std::array<double, kFeatures> kWeights = {1. / 5, 1. / 20, 1. / 30, 1. / 20, 1. / 5};
   RandomForest random({.trees = 9,
@@ -180,13 +181,21 @@ TEST(Forest, ContributionsAreShapleyValues) {
         out[f] += kWeights[std::popcount(known)] * (worth[known | 1U << f] - worth[known]);
     }
   }
+  random.forest.value_type = kDTypeOf<V>;
   const Session session(
       ForestGraph("ForestContributions", EncodeForest(random.forest), DType::kFloat64));
-  EXPECT_TRUE(
-      Near(RunForest(session, rows),
-           Tensor::Of(std::vector<float>(want.begin(), want.end()), {kRows, 3, kFeatures + 1}),
-           1e-5, 1e-4));
+  const Tensor all =
+      Tensor::Of(std::vector<V>(want.begin(), want.end()), {kRows, 3, kFeatures + 1});
+  ForEachSimdTarget([&] {
+    EXPECT_TRUE(Near(RunForest(session, rows), all, 0, tolerance));
+    for (int64_t row = 0; row < kRows; ++row)
+      EXPECT_TRUE(
+          Near(RunForest(session, rows.Rows(row, row + 1)), all.Rows(row, row + 1), 0, tolerance));
+  });
 }
+
+TEST(Forest, ContributionsAreShapleyValues) { ExpectShapleyValues<float>(3e-4); }
+TEST(Forest, ContributionsKeepFloat64Leaves) { ExpectShapleyValues<double>(1e-11); }
 
 /// One tree that asks about feature i at depth i, and goes on to the right.
 Forest Chain(int32_t depth) {

@@ -26,7 +26,10 @@ struct ForestKind {
   /// The percentages of splits that test a set, and that take zero as missing.
   int sets = 0;
   int zeros = 0;
+  int categories = 12;
   bool huge_categories = false;
+  /// Whether all splits of a level ask the same.
+  bool symmetric = false;
 };
 
 /// Seeded forests, and rows that fall on and beside their thresholds. Leaves are multiples of 1/8,
@@ -65,7 +68,7 @@ class RandomForest {
   float Eighths() { return static_cast<float>(Below(8001) - 4000) / 8; }
   double Threshold() { return values_[Below(std::ssize(values_))]; }
   int32_t Category() {
-    if (Below(8) != 0) return Below(12);
+    if (Below(8) != 0) return Below(kind_.categories);
     return kind_.huge_categories ? INT32_MAX >> Below(24) : Below(60);
   }
 
@@ -86,12 +89,19 @@ class RandomForest {
   Tree MakeTree(int leaves) {
     Tree tree = {{{.cover = 1 << 20}}, {}, Below(kind_.outputs - kind_.leaf_width + 1)};
     std::vector<std::pair<int, int>> open = {{0, 0}};
+    std::vector<TreeNode> levels(kind_.symmetric ? kind_.depth : 0);
+    for (TreeNode& level : levels) MakeSplit(level);
     for (; leaves > 1 && !open.empty(); --leaves) {
       if (Below(2) == 0) std::swap(open.back(), open[Below(std::ssize(open))]);
       const auto [position, depth] = open.back();
       open.pop_back();
       TreeNode& node = tree.nodes[position];
-      MakeSplit(node);
+      if (kind_.symmetric) {
+        levels[depth].cover = node.cover;
+        node = levels[depth];
+      } else {
+        MakeSplit(node);
+      }
       node.left = static_cast<int32_t>(tree.nodes.size());
       node.right = node.left + 1;
       const double left = node.cover * Below(8) / 8;
