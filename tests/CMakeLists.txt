@@ -54,6 +54,9 @@ find_package(benchmark REQUIRED)
 coppice_program(runtime_benchmark benchmarks/runtime_benchmark.cc)
 target_link_libraries(runtime_benchmark PRIVATE coppice_ops benchmark::benchmark_main)
 
+coppice_program(forest_methods benchmarks/forest_methods.cc)
+target_link_libraries(forest_methods PRIVATE coppice_tools)
+
 add_library(cpp_host MODULE python/cpp_host.cc)
 coppice_target(cpp_host)
 target_link_libraries(cpp_host PRIVATE coppice::coppice)
