@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <type_traits>
 
 #include "ops/trees/growing/gradient_pair.h"
@@ -64,25 +63,6 @@ void AddToHistogram(const Bucket* buckets, size_t rows, const GradientPair<Real>
     }
   }
   for (size_t i = in_groups; i < rows; ++i) AddToCell(pairs[i], CellOf(cells, buckets[i]));
-}
-
-/// The same for the listed rows. `pairs[i]` belongs to `rows[i]`: gathered once, the pairs serve
-/// every feature.
-template <typename Bucket, typename Row, size_t Extent, typename Real>
-void AddToHistogram(const Bucket* buckets, std::span<Row, Extent> rows,
-                    const GradientPair<Real>* pairs, HistogramCell* cells) {
-  const size_t in_fours = rows.size() / 4 * 4;
-  for (size_t i = 0; i < in_fours; i += 4) {
-    const size_t a = buckets[rows[i]];
-    const size_t b = buckets[rows[i + 1]];
-    const size_t c = buckets[rows[i + 2]];
-    const size_t d = buckets[rows[i + 3]];
-    AddToCell(pairs[i], cells[a]);
-    AddToCell(pairs[i + 1], cells[b]);
-    AddToCell(pairs[i + 2], cells[c]);
-    AddToCell(pairs[i + 3], cells[d]);
-  }
-  for (size_t i = in_fours; i < rows.size(); ++i) AddToCell(pairs[i], cells[buckets[rows[i]]]);
 }
 
 }  // namespace coppice

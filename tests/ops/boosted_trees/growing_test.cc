@@ -101,17 +101,6 @@ TEST(Histogram, TakesBucketsOfOneByte) {
   for (int row = 0; row < 37; ++row) EXPECT_EQ(cells[255 - row], pairs[row]);
 }
 
-TEST(Histogram, TakesAListOfRows) {
-  const std::vector<uint8_t> buckets = {0, 1, 255, 1, 0, 1, 255};
-  const std::vector<uint32_t> rows = {6, 1, 2, 3, 5};
-  const std::vector<GradientPair<float>> pairs = {{1, 1}, {2, 1}, {4, 1}, {8, 1}, {16, 1}};
-  std::vector<HistogramCell> cells(256);
-  AddToHistogram(buckets.data(), std::span(rows), pairs.data(), cells.data());
-  EXPECT_EQ(cells[0], (HistogramCell{0, 0}));
-  EXPECT_EQ(cells[1], (HistogramCell{26, 3}));
-  EXPECT_EQ(cells[255], (HistogramCell{5, 2}));
-}
-
 template <typename Real>
 void ExpectScansFindTheBest() {
   std::mt19937 random(2);

@@ -45,7 +45,7 @@ void Fill(const CellGrid& grid, std::span<const size_t> places, const CellFormat
   T* const out = reinterpret_cast<T*>(flat.mutable_data());
   const size_t width = places.size();
   const size_t stride = grid.stride;
-  const char* const text = grid.text.bytes.data();
+  const std::string_view text = grid.text.bytes;
   const bool has_quotes = grid.has_quotes;
   for (size_t k = 0; k < width; ++k) {
     PrefetchAhead(grid, places[k]);
@@ -64,7 +64,7 @@ void Fill(const CellGrid& grid, std::span<const size_t> places, const CellFormat
 template <bool HasQuotes>
 void Collect(const CellGrid& grid, std::span<const size_t> places, size_t first, size_t count,
              DecimalCells& cells) {
-  const char* const text = grid.text.bytes.data();
+  const std::string_view text = grid.text.bytes;
   const size_t stride = grid.stride;
   const uint32_t* row = &grid.marks[0] + first / places.size() * stride;
   if (places.size() == 1) {

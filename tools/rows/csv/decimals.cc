@@ -77,7 +77,8 @@ uint64_t ParseLanes(const DecimalCells& cells, char mark, T* numbers) {
     // The digits before the mark move up a byte, into its place.
     const Words through_mark =
         hn::IfThenZeroElse(is_whole, hn::Sub(hn::ShiftLeft<8>(marks), Each(1)));
-    const Words digits = hn::IfVecThenElse(through_mark, hn::ShiftLeft<8>(text), text);
+    const Words digits =
+        hn::Or(hn::And(through_mark, hn::ShiftLeft<8>(text)), hn::AndNot(through_mark, text));
     hn::Store(digits, d, &all_digits[at]);
     // A 1 in the mark's place, read as digits, is the power of ten.
     hn::Store(hn::IfThenElse(is_whole, Each(uint64_t{1} << 56U), marks), d, &all_scales[at]);

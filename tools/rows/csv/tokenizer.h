@@ -60,13 +60,13 @@ size_t EndOfLastRecord(std::string_view text, char separator);
 /// read, even if it is empty.
 struct CellGrid {
   /// The cell between two marks, without its quotes.
-  static std::string_view Between(const char* text, const uint32_t* bounds, bool has_quotes) {
-    const char* const start = text + (bounds[0] + 1);
+  static std::string_view Between(std::string_view text, const uint32_t* bounds, bool has_quotes) {
+    const char* const start = text.data() + (bounds[0] + 1);
     const size_t quotes = has_quotes && *start == '"' ? 1 : 0;
     return {start + quotes, bounds[1] - bounds[0] - 1 - 2 * quotes};
   }
   std::string_view cell(int64_t row, size_t column) const {
-    return Between(text.bytes.data(), &marks[row * stride + column], has_quotes);
+    return Between(text.bytes, &marks[row * stride + column], has_quotes);
   }
 
   Chunk text;
