@@ -10,6 +10,8 @@ namespace coppice {
 /// A dataset that knows where its rows come from, so that a fit can name one that an op refuses.
 class BatchDataset : public Dataset {
  public:
+  /// `Fit` says how often it will read the rows, before it first does.
+  virtual void ExpectPasses(int /*passes*/) {}
   virtual RowReader::Loader NextBatch() = 0;
 
   Loader Next() final {

@@ -2,6 +2,7 @@
 
 #include "runtime/fail.h"
 #include "runtime/fit/analyzers.h"
+#include "runtime/fit/batch_dataset.h"
 #include "runtime/fit/pass.h"
 
 namespace coppice {
@@ -22,10 +23,17 @@ class DatasetInMemory : public Dataset {
   size_t next_ = 0;
 };
 
+int CountPasses(const Graph& expanded, const Registry& registry) {
+  int passes = 0;
+  for (const auto& [node, pass] : PassOfAnalyzers(expanded, registry))
+    passes = std::max(passes, pass + 1);
+  return passes;
+}
+
 FitPass NextPass(const Graph& graph, const FitOptions& options, const Registry& registry) {
-  const Graph expanded = ExpandMappers(graph, registry, options.session.limits);
-  Require(!PassOfAnalyzers(expanded, registry).empty(), "the graph has nothing left to fit");
-  return {expanded, options, registry};
+  Graph expanded = ExpandMappers(graph, registry, options.session.limits);
+  Require(CountPasses(expanded, registry) > 0, "the graph has nothing left to fit");
+  return {std::move(expanded), options, registry};
 }
 
 FitPass Merged(const Graph& graph, const std::vector<std::string>& states,
@@ -42,8 +50,10 @@ FitPass Merged(const Graph& graph, const std::vector<std::string>& states,
 Graph Fit(const Graph& graph, Dataset& dataset, const FitOptions& options,
           const Registry& registry) {
   Graph fitted = ExpandMappers(graph, registry, options.session.limits);
-  while (!PassOfAnalyzers(fitted, registry).empty()) {
-    FitPass pass(fitted, options, registry);
+  const int passes = CountPasses(fitted, registry);
+  if (auto* batches = dynamic_cast<BatchDataset*>(&dataset)) batches->ExpectPasses(passes);
+  for (int done = 0; done < passes; ++done) {
+    FitPass pass(std::move(fitted), options, registry);
     pass.Read(dataset);
     fitted = pass.Finish();
   }
@@ -57,11 +67,7 @@ Graph Fit(const Graph& graph, const std::vector<NamedValues>& batches, const Fit
 }
 
 int PassesLeft(const Graph& graph, const Registry& registry) {
-  int passes = 0;
-  for (const auto& [node, pass] : PassOfAnalyzers(ExpandMappers(graph, registry, {}), registry)) {
-    passes = std::max(passes, pass + 1);
-  }
-  return passes;
+  return CountPasses(ExpandMappers(graph, registry, {}), registry);
 }
 
 std::string FitShard(const Graph& graph, Dataset& dataset, const FitOptions& options,

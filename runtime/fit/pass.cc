@@ -22,13 +22,13 @@ RowReader::Loader NextBatchOf(Dataset& dataset) {
 
 }  // namespace
 
-FitPass::FitPass(const Graph& graph, const FitOptions& options, const Registry& registry)
+FitPass::FitPass(Graph graph, const FitOptions& options, const Registry& registry)
     : options_(options),
-      session_(graph, options.session, registry),
+      session_(std::move(graph), options.session, registry),
       signature_(session_.graph().FindSignature(options.signature)) {
   SessionState& state = *StateOf(session_);
   std::vector<Output> outputs;
-  for (const auto& [node, pass] : PassOfAnalyzers(graph, registry)) {
+  for (const auto& [node, pass] : PassOfAnalyzers(state.graph, registry)) {
     if (pass == 0) outputs.push_back({node, 0});
   }
   Planning planning = state.MakePlanning(false);

@@ -13,7 +13,7 @@ namespace coppice {
 class FitPass {
  public:
   /// `graph` has its mappers expanded.
-  FitPass(const Graph& graph, const FitOptions& options, const Registry& registry);
+  FitPass(Graph graph, const FitOptions& options, const Registry& registry);
 
   void Read(Dataset& dataset);
 

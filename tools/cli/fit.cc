@@ -29,9 +29,17 @@ Versions VersionsOf(const std::string& path) {
 
 class FileDataset : public BatchDataset {
  public:
-  FileDataset(const Flags& flags, const Session& session, int passes)
-      : flags_(flags), session_(session), passes_(passes) {
+  FileDataset(const Flags& flags, const Session& session) : flags_(flags), session_(session) {
     for (const std::string& path : flags.inputs) versions_.push_back(VersionsOf(path));
+  }
+
+  void ExpectPasses(int passes) override {
+    passes_ = passes;
+    if (passes == 0) Say("the graph has no analyzers, so there is nothing to learn");
+    for (const std::string& path : flags_.inputs) {
+      Require(passes < 2 || (path != "-" && !std::filesystem::is_fifo(path)),
+              "the graph needs {} passes, and a pipe can be read only once: use a file", passes);
+    }
   }
 
   void Rewind(std::span<const SignatureInput> wanted) override {
@@ -81,7 +89,7 @@ class FileDataset : public BatchDataset {
   std::shared_ptr<InputFile> file_;
   size_t next_file_ = 0;
   int pass_ = 0;
-  int passes_;
+  int passes_ = 1;
   std::atomic<int64_t> rows_ = 0;
   std::atomic<bool> has_data_ = false;
   ProgressBar bar_;
@@ -120,13 +128,7 @@ int Fit(const Flags& flags) {
     return 0;
   }
 
-  const int passes = flags.partial ? 1 : PassesLeft(graph);
-  if (passes == 0) Say("the graph has no analyzers, so there is nothing to learn");
-  for (const std::string& path : flags.inputs) {
-    Require(passes < 2 || (path != "-" && !std::filesystem::is_fifo(path)),
-            "the graph needs {} passes, and a pipe can be read only once: use a file", passes);
-  }
-  FileDataset dataset(flags, session, passes);
+  FileDataset dataset(flags, session);
   if (flags.partial) {
     WriteState(FitShard(graph, dataset, options), flags.output);
   } else {
