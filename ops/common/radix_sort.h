@@ -18,18 +18,19 @@ Bits SortableBits(Float value) {
   return bits ^ (-(bits >> kSign) | Bits{1} << kSign);
 }
 
-/// Sorts `from` into `to`, stably, by the 32 bits of `key(item)`. It leaves `from` in no useful
-/// order. Both have the same size, which is below 2^32.
-template <typename Item, typename Key>
+/// Sorts `from` into `to`, stably, by the 32 bits of `key(item)`, or with one digit by its low 11.
+/// It leaves `from` in no useful order. Both have the same size, which is below 2^32.
+template <typename Item, unsigned Digits = 3, typename Key>
 void RadixSort(std::span<Item> from, std::span<Item> to, const Key& key) {
+  static_assert(Digits == 1 || Digits == 3);
   constexpr unsigned kBits = 11;
   constexpr uint32_t kMask = (1U << kBits) - 1;
-  std::array<std::array<uint32_t, kMask + 1>, 3> starts{};
+  std::array<std::array<uint32_t, kMask + 1>, Digits> starts{};
   for (const Item& item : from) {
     const uint32_t bits = key(item);
-    ++starts[0][bits & kMask];
-    ++starts[1][bits >> kBits & kMask];
-    ++starts[2][bits >> 2 * kBits];
+#pragma GCC unroll 3
+    for (unsigned digit = 0; digit < Digits; ++digit)
+      ++starts[digit][bits >> digit * kBits & kMask];
   }
 #pragma GCC unroll 3
   for (unsigned digit = 0; digit < starts.size(); ++digit) {

@@ -24,26 +24,47 @@ constexpr const char* kBaselineHelp = "Store a summary of this file's rows in th
 /// Declares the commands and their flags.
 class CommandLine {
  public:
-  CommandLine() {
+  /// `first_word` is that of the arguments.
+  explicit CommandLine(std::string_view first_word) : first_word_(first_word) {
     app_.set_version_flag("--version", "coppice " COPPICE_VERSION);
     app_.require_subcommand(1);
     app_.footer(
         "Exit status: 0 success, 1 invalid graph or input, 2 wrong usage, 3 valid but not "
         "supported.");
     flags_.read.note = Say;
-    DeclareConvert();
-    DeclareInspect();
-    DeclareRun();
-    DeclareFit();
-    DeclareTrain();
-    DeclareBench();
-    DeclareDiff();
-    DeclareExplain();
-    DeclareEvaluate();
-    DeclareDrift();
-    DeclareVerify();
-    DeclareServe();
-    DeclareOps();
+    Command("convert",
+            "Turn a model into one self-contained graph file, or join several: in turn, or side by "
+            "side as NAME=SOURCE",
+            "convert saved_model/ -o model.cpg", Convert, &CommandLine::DeclareConvert);
+    Command("inspect", "Show a graph's signatures, ops, sizes, forests and learned statistics",
+            "inspect model.cpg", Inspect, &CommandLine::DeclareInspect);
+    Command("run", "Run a graph over a file",
+            "run model.cpg --input rows.csv --keep id --output scores.csv", Run,
+            &CommandLine::DeclareRun);
+    Command("fit", "Compute a graph's whole-dataset statistics, and store them in it",
+            "fit features.json --input train.csv -o features.cpg", Fit, &CommandLine::DeclareFit);
+    Command("train", "Train boosted trees on a table, into one file that takes its raw columns",
+            "train --input train.csv --label price -o model.cpg", Train,
+            &CommandLine::DeclareTrain);
+    Command("bench", "Time a graph in-process", "bench model.cpg --input rows.csv --batch 1", Bench,
+            &CommandLine::DeclareBench);
+    Command("diff",
+            "Compare two graphs over a file, or one with expected scores; status 1 if they differ",
+            "diff old.cpg new.cpg --input rows.csv", Diff, &CommandLine::DeclareDiff);
+    Command("explain",
+            "Show what moved one row's score, or each column's missing and unknown values",
+            "explain model.cpg --input rows.csv --row 7", Explain, &CommandLine::DeclareExplain);
+    Command("evaluate", "Measure a model, and perhaps a challenger, against a file's labels",
+            "evaluate model.cpg --input test.csv --label default --require 'auc>=0.72'", Evaluate,
+            &CommandLine::DeclareEvaluate);
+    Command("drift", "Compare a file's inputs and scores with a baseline, worst first",
+            "drift model.cpg --input june.csv --max-psi 0.2", Drift, &CommandLine::DeclareDrift);
+    Command("verify", "Run the rows that are stored in a graph; status 1 if an answer has changed",
+            "verify model.cpg", Verify, &CommandLine::DeclareVerify);
+    Command("serve", "Answer TensorFlow Serving's and KServe's requests over HTTP",
+            "serve models/ --port 8501", Serve, &CommandLine::DeclareServe);
+    Command("ops", "List the ops, or describe one", "ops ReduceJoin", Ops,
+            &CommandLine::DeclareOps);
   }
 
   int Execute(int argc, char** argv) {
@@ -73,10 +94,12 @@ class CommandLine {
   }
 
   void Command(const char* name, const char* summary, const char* example,
-               int (*function)(const Flags&)) {
+               int (*function)(const Flags&), void (CommandLine::*declare_flags)()) {
     command_ = app_.add_subcommand(name, summary);
     command_->footer(std::string("Example: coppice ") + example);
     command_->callback([this, function] { chosen_ = function; });
+    // Declaring the flags of every command would be a tenth of a short run.
+    if (first_word_ == name || first_word_.starts_with('-')) (this->*declare_flags)();
   }
 
   template <typename T>
@@ -203,10 +226,6 @@ class CommandLine {
   }
 
   void DeclareConvert() {
-    Command("convert",
-            "Turn a model into one self-contained graph file, or join several: in turn, or side by "
-            "side as NAME=SOURCE",
-            "convert saved_model/ -o model.cpg", Convert);
     GraphFlags(-1);
     Option("-o,--output", "FILE", flags_.output, "A .cpg file, or .json for the text form")
         ->required();
@@ -227,8 +246,6 @@ class CommandLine {
   }
 
   void DeclareInspect() {
-    Command("inspect", "Show a graph's signatures, ops, sizes, forests and learned statistics",
-            "inspect model.cpg", Inspect);
     GraphFlags();
     SignatureFlags();
     CLI::App* views = command_->add_option_group("Views");
@@ -241,8 +258,6 @@ class CommandLine {
   }
 
   void DeclareRun() {
-    Command("run", "Run a graph over a file",
-            "run model.cpg --input rows.csv --keep id --output scores.csv", Run);
     GraphFlags();
     SignatureFlags();
     InputFlags()->required();
@@ -265,8 +280,6 @@ class CommandLine {
   }
 
   void DeclareFit() {
-    Command("fit", "Compute a graph's whole-dataset statistics, and store them in it",
-            "fit features.json --input train.csv -o features.cpg", Fit);
     GraphFlags();
     Option("--signature", "NAME", flags_.signature, "The signature, if there are several");
     InputFlags(-1);
@@ -278,8 +291,6 @@ class CommandLine {
   }
 
   void DeclareTrain() {
-    Command("train", "Train boosted trees on a table, into one file that takes its raw columns",
-            "train --input train.csv --label price -o model.cpg", Train);
     TrainOptions& options = flags_.train;
     InputFlags(-1)->required();
     Option("-o,--output", "FILE", flags_.output, "A .cpg file, or .json for the text form")
@@ -323,9 +334,6 @@ class CommandLine {
   }
 
   void DeclareDiff() {
-    Command("diff",
-            "Compare two graphs over a file, or one with expected scores; status 1 if they differ",
-            "diff old.cpg new.cpg --input rows.csv", Diff);
     GraphFlags(2);
     SignatureFlags();
     InputFlags()->required();
@@ -340,9 +348,6 @@ class CommandLine {
   }
 
   void DeclareExplain() {
-    Command("explain",
-            "Show what moved one row's score, or each column's missing and unknown values",
-            "explain model.cpg --input rows.csv --row 7", Explain);
     GraphFlags();
     Option("--signature", "NAME", flags_.signature, "The signature, if there are several");
     InputFlags()->required();
@@ -355,8 +360,6 @@ class CommandLine {
   }
 
   void DeclareBench() {
-    Command("bench", "Time a graph in-process", "bench model.cpg --input rows.csv --batch 1",
-            Bench);
     GraphFlags();
     SignatureFlags();
     InputFlags()->required();
@@ -368,8 +371,6 @@ class CommandLine {
   }
 
   void DeclareEvaluate() {
-    Command("evaluate", "Measure a model, and perhaps a challenger, against a file's labels",
-            "evaluate model.cpg --input test.csv --label default --require 'auc>=0.72'", Evaluate);
     GraphFlags(2);
     InputFlags()->required();
     Option("--label", "COLUMN", flags_.label, "The column of right answers")->required();
@@ -385,8 +386,6 @@ class CommandLine {
   }
 
   void DeclareDrift() {
-    Command("drift", "Compare a file's inputs and scores with a baseline, worst first",
-            "drift model.cpg --input june.csv --max-psi 0.2", Drift);
     GraphFlags();
     InputFlags()->required();
     Option("--baseline", "FILE", flags_.baseline,
@@ -401,16 +400,12 @@ class CommandLine {
   }
 
   void DeclareVerify() {
-    Command("verify", "Run the rows that are stored in a graph; status 1 if an answer has changed",
-            "verify model.cpg", Verify);
     Option("graph", "PATH", flags_.graphs, "A .cpg file or a text form")->required()->expected(1);
     ThreadsFlag();
     LimitFlag();
   }
 
   void DeclareServe() {
-    Command("serve", "Answer TensorFlow Serving's and KServe's requests over HTTP",
-            "serve models/ --port 8501", Serve);
     ForEachServeFlag(flags_.serve, [this]<typename T>(const serve::ServeFlag& flag, T& value) {
       CLI::Option* option = Option(flag.name, flag.type, value, flag.help)->capture_default_str();
       option->required(flag.name[0] != '-');
@@ -419,11 +414,11 @@ class CommandLine {
   }
 
   void DeclareOps() {
-    Command("ops", "List the ops, or describe one", "ops ReduceJoin", Ops);
     Option("name", "NAME", flags_.op, "An op");
     command_->add_flag("--json", flags_.json, "Print JSON");
   }
 
+  std::string_view first_word_;
   CLI::App app_{"Coppice converts, inspects, fits and runs tabular machine-learning graphs.",
                 "coppice"};
   CLI::App* command_ = nullptr;
@@ -433,7 +428,7 @@ class CommandLine {
 
 int Main(int argc, char** argv) {
   try {
-    return CommandLine().Execute(argc, argv);
+    return CommandLine(argc > 1 ? argv[1] : "").Execute(argc, argv);
   } catch (const UsageError& error) {
     Say(error.what());
     return kUsage;

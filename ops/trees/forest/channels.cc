@@ -1,10 +1,9 @@
 #include "ops/trees/forest/channels.h"
 
 #include <array>
-#include <bit>
-#include <numeric>
 #include <span>
 
+#include "ops/common/radix_sort.h"
 #include "runtime/fail.h"
 
 namespace coppice::forests {
@@ -18,42 +17,65 @@ ByteTest MakeTest(size_t channel, size_t level) {
   return {static_cast<uint8_t>(level), static_cast<uint32_t>(channel)};
 }
 
-/// A stable radix sort. Comparing the splits would take longer than the rest of a model's loading.
-template <typename KeyOfItem>
-void SortBy(const KeyOfItem& key_of, uint64_t most, std::vector<int32_t>& items,
-            std::vector<int32_t>& spare) {
-  constexpr unsigned kDigitBits = 11;
-  for (unsigned shift = 0; shift < std::bit_width(most); shift += kDigitBits) {
-    const auto digit = [&](int32_t item) { return (key_of(item) >> shift) % (1U << kDigitBits); };
-    std::array<uint32_t, 1U << kDigitBits> starts{};
-    for (const int32_t item : items) ++starts[digit(item)];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const int32_t item : items) spare[starts[digit(item)]++] = item;
+/// A split that compares, with all that placing it on a scale needs.
+template <typename T>
+struct Comparison {
+  KeyOf<T> cut;
+  /// Twice the feature, and 1 if zero is missing. Splits share a scale only if this is the same.
+  uint32_t source;
+  uint32_t split : 31;
+  bool missing_goes_left : 1;
+};
+
+/// By source and then by cut. Comparing them would take longer than the rest of a model's loading.
+template <typename T>
+std::vector<Comparison<T>> SortedComparisons(const FlatForest& forest) {
+  using Item = Comparison<T>;
+  std::vector<Item> items(forest.split_count());
+  size_t count = 0;
+  for (int32_t i = 0; i < forest.split_count(); ++i) {
+    const Split split = forest.split(i);
+    if (IsSetTest(split.test)) continue;
+    items[count++] = {CutAt<T>(split.test, split.threshold),
+                      2U * split.feature + (split.zero_is_missing ? 1 : 0),
+                      static_cast<uint32_t>(i), split.missing_goes_left};
+  }
+  items.resize(count);
+  std::vector<Item> spare(count);
+  for (size_t shift = 0; shift < 8 * sizeof(T); shift += 32) {
+    RadixSort<Item>(items, spare, [shift](const Item& item) {
+      constexpr uint64_t kSign = uint64_t{1} << (8 * sizeof(T) - 1);
+      return static_cast<uint32_t>((static_cast<uint64_t>(item.cut) ^ kSign) >> shift);
+    });
     items.swap(spare);
   }
-}
-
-/// Splits share a scale only if this is the same.
-uint64_t SourceOf(const Split& split) {
-  return 2U * split.feature + (split.zero_is_missing ? 1 : 0);
+  const auto source_of = [](const Item& item) { return item.source; };
+  if (forest.feature_count() <= 1024) {
+    RadixSort<Item, 1>(items, spare, source_of);
+  } else {
+    RadixSort<Item>(items, spare, source_of);
+  }
+  return spare;
 }
 
 /// Gives the splits, whose tests have their levels already, the channels of a new scale.
-void AddScale(const FlatForest& forest, std::span<const int32_t> splits,
-              std::span<const int64_t> cuts, Channels& channels) {
-  const auto sends_missing_left = [&](int32_t i) { return forest.split(i).missing_goes_left; };
-  const int64_t low_count = std::ranges::count_if(splits, sends_missing_left);
-  const Split first = forest.split(splits[0]);
-  const Scale scale = {first.feature,
-                       first.zero_is_missing,
+template <typename T>
+void AddScale(std::span<const Comparison<T>> splits, std::span<const int64_t> cuts,
+              Channels& channels) {
+  int64_t low_count = 0;
+  for (const Comparison<T>& item : splits) low_count += static_cast<int>(item.missing_goes_left);
+  const Scale scale = {static_cast<int32_t>(splits[0].source / 2),
+                       splits[0].source % 2 != 0,
                        low_count > 0,
                        low_count < std::ssize(splits),
                        static_cast<uint8_t>(cuts.size()),
                        channels.cuts.size()};
   const size_t low = channels.scale_channels;
   const size_t high = low + scale.channel_count() - 1;
-  for (const int32_t i : splits)
-    channels.tests[i] = MakeTest(sends_missing_left(i) ? low : high, channels.tests[i].level);
+  for (const Comparison<T>& item : splits) {
+    ByteTest& test = channels.tests[item.split];
+    test = MakeTest(item.missing_goes_left ? low : high, test.level);
+  }
   channels.scales.push_back(scale);
   channels.scale_channels += scale.channel_count();
 
@@ -67,36 +89,19 @@ void AddScale(const FlatForest& forest, std::span<const int32_t> splits,
 
 template <typename T>
 void AddScales(const FlatForest& forest, Channels& channels) {
-  std::vector<KeyOf<T>> keys(forest.split_count());
-  std::vector<int32_t> order;
-  order.reserve(keys.size());
-  for (int32_t i = 0; i < forest.split_count(); ++i) {
-    const Split split = forest.split(i);
-    if (IsSetTest(split.test)) continue;
-    keys[i] = CutAt<T>(split.test, split.threshold);
-    order.push_back(i);
-  }
-  using Unsigned = std::make_unsigned_t<KeyOf<T>>;
-  constexpr Unsigned kMost = std::numeric_limits<Unsigned>::max();
-  std::vector<int32_t> spare(order.size());
-  SortBy([&](int32_t i) { return static_cast<Unsigned>(keys[i]) ^ (kMost / 2 + 1); }, kMost, order,
-         spare);
-  SortBy([&](int32_t i) { return SourceOf(forest.split(i)); },
-         2 * static_cast<uint64_t>(forest.feature_count()), order, spare);
-
-  for (auto next = order.begin(); next != order.end();) {
+  const std::vector<Comparison<T>> sorted = SortedComparisons<T>(forest);
+  for (auto next = sorted.begin(); next != sorted.end();) {
     const auto first = next;
-    const uint64_t source = SourceOf(forest.split(*first));
-    std::array<int64_t, Scale::kMaxCuts> cuts = {keys[*next]};
+    std::array<int64_t, Scale::kMaxCuts> cuts = {first->cut};
     size_t level = 0;
-    for (; next != order.end(); ++next) {
-      const size_t own_level = level + static_cast<size_t>(keys[*next] != cuts[level]);
-      if (SourceOf(forest.split(*next)) != source || own_level == cuts.size()) break;
+    for (KeyOf<T> last = first->cut; next != sorted.end(); last = next++->cut) {
+      const size_t own_level = level + static_cast<size_t>(next->cut != last);
+      if (next->source != first->source || own_level == cuts.size()) break;
       level = own_level;
-      cuts[level] = keys[*next];
-      channels.tests[*next].level = static_cast<uint8_t>(level);
+      cuts[level] = next->cut;
+      channels.tests[next->split] = {static_cast<uint8_t>(level), 0};
     }
-    AddScale(forest, {first, next}, std::span(cuts).first(level + 1), channels);
+    AddScale<T>({first, next}, std::span(cuts).first(level + 1), channels);
   }
 }
 
