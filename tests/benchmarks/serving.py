@@ -70,7 +70,7 @@ class Case:
     title: str
     pid: int
     url: str
-    bodies: list[dict[str, Any]]
+    bodies: list[Any]
     connections: int = 64
 
 
@@ -112,7 +112,10 @@ def check(case: Case, expected: np.ndarray) -> None:
     for body, score in zip(case.bodies, expected, strict=False):
         with DIRECT.open(case.url, json.dumps(body).encode()) as response:
             answer = json.load(response)
-        got = answer["outputs"][0]["data"] if "outputs" in answer else answer["predictions"][0]
+        if isinstance(answer, list):
+            got = answer[0]["prediction"]
+        else:
+            got = answer["outputs"][0]["data"] if "outputs" in answer else answer["predictions"][0]
         np.testing.assert_allclose(got, [score], atol=1e-5)
 
 
@@ -149,6 +152,7 @@ def main(folder: Path, stack: ExitStack) -> None:
     rows = make_rows(4096, len(names))
     lists = [{"instances": [row]} for row in rows.tolist()]
     objects = [{"instances": [dict(zip(names, row, strict=True))]} for row in rows.tolist()]
+    tables = [[{"features": row}] for row in rows.tolist()]
     tensor = {"name": "features", "datatype": "FP32", "shape": [1, len(names)]}
     tensors = [{"inputs": [tensor | {"data": row}]} for row in rows.tolist()]
 
@@ -163,6 +167,7 @@ def main(folder: Path, stack: ExitStack) -> None:
         Case("Coppice, the same on 1,000 connections", pid, url + PREDICT, lists, 1000),
         Case("Coppice, features by name", pid, url + PREDICT, objects),
         Case("Coppice, Open Inference Protocol", pid, url + "/v2/models/m/infer", tensors),
+        Case("Coppice, a table, on one connection", pid, url + PREDICT, tables, 1),
         Case("FastAPI with XGBoost", *fastapi, lists),
     ]
     for case in cases[1:]:

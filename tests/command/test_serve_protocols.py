@@ -142,6 +142,37 @@ class TensorFlowServing(WithServer):
             },
         )
 
+    def test_a_feature_that_clients_could_leave_out_cannot_become_required(self):
+        server = self.serve_graph(of_examples())
+        stricter = json.dumps(of_examples()).replace(
+            '"required", "ten"]', '"required", "required"]'
+        )
+        self.write(".next", stricter).replace(self.folder / "m.json")
+        self.assertIn("it needs the feature 'y'", server.await_line("refused"))
+
+    def test_a_model_of_two_classes_gives_a_score_for_each(self):
+        graph = echo(prediction=("float32", [-1, 1])) | {"metadata": {"class_labels": "no\nyes"}}
+        server = self.serve_graph(graph)
+        answer = server.ask("/v1/models/m:classify", {"examples": [{"prediction": 0.25}]})
+        self.assertEqual(answer.json, {"results": [[["no", 0.75], ["yes", 0.25]]]})
+
+    def test_a_model_with_state_runs_each_request_once_and_is_not_warmed(self):
+        typed = {"attrs": {"dtype": "int32"}}
+        nodes = [
+            constant("zero", "int32", [], [0]),
+            constant("one", "int32", [], [1]),
+            {"name": "count", "op": "VarHandleOp"} | typed,
+            {"name": "start", "op": "AssignVariableOp", "inputs": ["count", "zero"]},
+            {"name": "add", "op": "AssignAddVariableOp", "inputs": ["count", "one"]},
+            {"name": "read", "op": "ReadVariableOp", "inputs": ["count"], "control_inputs": ["add"]}
+            | typed,
+        ]
+        server = self.serve_graph(
+            {"inputs": {}, "nodes": nodes, "outputs": {"n": "read"}, "initializer": ["start"]}
+        )
+        counts = [server.ask(PREDICT, {"inputs": {}}).json["outputs"] for _ in range(3)]
+        self.assertEqual(counts, [1, 2, 3])
+
     def test_values_come_back_as_they_went(self):
         server = self.serve_graph(
             echo(

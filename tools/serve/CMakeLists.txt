@@ -1,4 +1,4 @@
-pkg_check_modules(microhttpd REQUIRED libmicrohttpd>=0.9.73)
+pkg_check_modules(microhttpd REQUIRED libmicrohttpd)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS http/*.cc models/*.cc protocols/*.cc)
 coppice_library(coppice_serving ${sources})

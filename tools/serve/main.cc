@@ -31,7 +31,7 @@ std::optional<ServeOptions> ReadHandedOptions(std::span<char* const> arguments) 
   return is_whole && arguments.empty() ? std::optional(options) : std::nullopt;
 }
 
-/// Calls `chore` again and again on a thread of its own, and not while it is being destroyed.
+/// Calls `chore` again and again on a thread of its own, until that is stopped.
 std::jthread Repeat(double seconds, const std::function<void()>& chore) {
   return std::jthread([=](const std::stop_token& stop) {
     std::mutex mutex;
@@ -90,10 +90,10 @@ void ServeUntilSignalled(const ServeOptions& options) {
 // NOLINTNEXTLINE(bugprone-exception-escape): only a failing message could
 int main(int argc, char** argv) try {
   std::signal(SIGPIPE, SIG_IGN);
-  // Left to itself, the allocator raises this with each large body that is freed, and then keeps
+  // Left to itself, the allocator raises these with each large body that is freed, and then keeps
   // that much for each thread.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
-  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
   const auto options = coppice::serve::ReadHandedOptions({argv + 1, argv + argc});
   if (!options) {
     coppice::serve::LogLine("this program is started by `coppice serve`, of the same release");

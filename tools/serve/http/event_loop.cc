@@ -1,9 +1,12 @@
 #include "tools/serve/http/event_loop.h"
 
+#include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "runtime/fail.h"
@@ -45,7 +48,7 @@ void ListFields(MHD_Connection* connection, MHD_ValueKind kind, HttpFields& fiel
 }  // namespace
 
 EventLoop::EventLoop(SharedByLoops& shared, int listener)
-    : shared_(shared), options_(shared.options) {
+    : shared_(shared), options_(shared.options), bell_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
   // Past even these, connections wait in the kernel's queue.
   const auto with_surplus = static_cast<unsigned>(options_.max_connections * 5 / 4 + 16);
   // clang-format off
@@ -59,18 +62,22 @@ EventLoop::EventLoop(SharedByLoops& shared, int listener)
       MHD_OPTION_NOTIFY_COMPLETED, OnEnd, this,
       MHD_OPTION_END);
   // clang-format on
-  if (daemon_ == nullptr)
+  if (daemon_ == nullptr || bell_ < 0)
     Fail(ErrorCode::kFile, "cannot start an event loop: {}", LastSystemError());
 }
 
-EventLoop::~EventLoop() { MHD_stop_daemon(daemon_); }
+EventLoop::~EventLoop() {
+  MHD_stop_daemon(daemon_);
+  close(bell_);
+}
 
 void EventLoop::Run(const std::stop_token& stop) {
+  const std::stop_callback on_stop(stop, [this] { Wake(); });
   while (!stop.stop_requested()) Turn();
   is_closing_ = true;
   // Connections that the kernel has already accepted count as begun.
   for (size_t before = SIZE_MAX; std::exchange(before, clients_.size()) != clients_.size();)
-    MHD_run_wait(daemon_, 0);
+    MHD_run(daemon_);
   close(MHD_quiesce_daemon(daemon_));
   // So does a request that is on its way to an open connection.
   const ServerClock::time_point last_call = ServerClock::now() + 2 * kTick;
@@ -82,9 +89,18 @@ void EventLoop::Run(const std::stop_token& stop) {
 }
 
 void EventLoop::Turn() {
-  MHD_run_wait(daemon_, kTick.count());
+  MHD_UNSIGNED_LONG_LONG patience = 0;
+  if (MHD_get_timeout(daemon_, &patience) == MHD_NO || patience > 0) {
+    const int sockets = MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    std::array<pollfd, 2> awaited = {{{sockets, POLLIN, 0}, {bell_, POLLIN, 0}}};
+    poll(awaited.data(), awaited.size(), kTick.count());
+    if (eventfd_t rings = 0; awaited[1].revents != 0) eventfd_read(bell_, &rings);
+  }
+  MHD_run(daemon_);
   if (ServerClock::now() >= next_look_) EndOverdue();
 }
+
+void EventLoop::Wake() const { eventfd_write(bell_, 1); }
 
 // The library's own timeout starts again with each byte, so a trickle would never reach it.
 void EventLoop::EndOverdue() {
@@ -223,6 +239,7 @@ MHD_Result EventLoop::Dispatch(Client& client) {
       client.response.reset();
     }
     MHD_resume_connection(client.connection);
+    Wake();
   };
   client.phase = Phase::kWorking;
   MHD_suspend_connection(client.connection);

@@ -82,6 +82,8 @@ class EventLoop {
   int64_t Hold(Client& client, size_t bytes);
   static void Enter(Client& client, Phase phase, double seconds);
   void Turn();
+  /// Any thread may end the wait of a turn.
+  void Wake() const;
   void EndOverdue();
 
   SharedByLoops& shared_;
@@ -89,6 +91,8 @@ class EventLoop {
   std::list<Client> clients_;
   ServerClock::time_point next_look_ = {};
   bool is_closing_ = false;
+  /// An eventfd. The library does not wake a loop that is not its own.
+  int bell_ = -1;
   MHD_Daemon* daemon_ = nullptr;
 };
 

@@ -1,8 +1,8 @@
 #include "tools/serve/http/message.h"
 
-#include <strings.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -14,8 +14,8 @@
 namespace coppice::serve {
 
 bool EqualInAnyCase(std::string_view first, std::string_view second) {
-  return first.size() == second.size() &&
-         (first.empty() || strncasecmp(first.data(), second.data(), first.size()) == 0);
+  const auto lower = [](char byte) { return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte; };
+  return std::ranges::equal(first, second, {}, lower, lower);
 }
 
 std::string_view HttpFields::Find(std::string_view name) const {
