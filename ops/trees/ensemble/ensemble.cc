@@ -8,38 +8,40 @@
 namespace coppice {
 namespace {
 
-TreeNode LowerSplit(const EnsembleNode& node, FeatureMap feature_of) {
+void LowerSplit(const EnsembleNode& node, FeatureMap feature_of, TreeNode& lowered) {
   const EnsembleNode::Split& split = node.split;
   Require(split.feature >= 0 && split.dimension >= 0, "there is no dimension {} of feature {}",
           split.dimension, split.feature);
-  TreeNode lowered{.feature = feature_of(split.feature, split.dimension)};
+  lowered.feature = feature_of(split.feature, split.dimension);
   if (node.kind == EnsembleNode::Kind::kInequality) {
     lowered.threshold = split.threshold;
-    return lowered;
+    return;
   }
   if (split.threshold < 0)
     Fail(ErrorCode::kUnsupported, "a forest cannot test for the category {}", split.threshold);
   lowered.test = TreeNode::Test::kInSet;
   lowered.categories = {split.threshold};
-  return lowered;
 }
 
 Tree LowerTree(const EnsembleTree& nodes, float weight, int64_t width, FeatureMap feature_of) {
+  const std::vector<int32_t> order = BreadthFirst(nodes);
   Tree tree;
-  tree.nodes.reserve(nodes.size());
+  tree.nodes.resize(order.size());
   int32_t next_child = 1;
-  for (const int32_t id : BreadthFirst(nodes)) {
-    const EnsembleNode& node = nodes[id];
+  for (size_t i = 0; i < order.size(); ++i) {
+    const EnsembleNode& node = nodes[order[i]];
+    TreeNode& lowered = tree.nodes[i];
     if (node.is_leaf()) {
-      Require(std::ssize(node.value()) == width, "expected {} logits in node {}, got {}", width, id,
-              node.value().size());
-      tree.values.resize(tree.nodes.size() * width);
-      for (const float logit : node.value()) tree.values.push_back(weight * logit);
-      tree.nodes.push_back({.leaf_number = id});
+      const std::span<const float> logits = node.value();
+      Require(std::ssize(logits) == width, "expected {} logits in node {}, got {}", width, order[i],
+              logits.size());
+      tree.values.resize(i * width);
+      for (const float logit : logits) tree.values.push_back(weight * logit);
+      lowered.leaf_number = order[i];
     } else {
-      TreeNode& split = tree.nodes.emplace_back(LowerSplit(node, feature_of));
-      split.left = next_child++;
-      split.right = next_child++;
+      LowerSplit(node, feature_of, lowered);
+      lowered.left = next_child++;
+      lowered.right = next_child++;
     }
   }
   return tree;
@@ -49,6 +51,7 @@ Tree LowerTree(const EnsembleTree& nodes, float weight, int64_t width, FeatureMa
 
 std::vector<int32_t> BreadthFirst(const EnsembleTree& tree) {
   std::vector<int32_t> order;
+  order.reserve(tree.size());
   std::vector<bool> reached(tree.size());
   const auto reach = [&](int32_t id) {
     Require(0 <= id && id < std::ssize(tree), "there is no node {} among {}", id, tree.size());

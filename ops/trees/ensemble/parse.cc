@@ -1,5 +1,7 @@
 #include <protozero/pbf_reader.hpp>
 
+#include <utility>
+
 #include "ops/trees/ensemble/ensemble.h"
 #include "runtime/fail.h"
 
@@ -60,7 +62,9 @@ class Parser {
         continue;
       }
       const auto kind = static_cast<Kind>(message.tag());
-      if (kind != node.kind) node = {.kind = kind, .metadata = std::move(node.metadata)};
+      if (kind != node.kind && node.kind != Kind::kNone)
+        node = {.metadata = std::move(node.metadata)};
+      node.kind = kind;
       auto& [feature, dimension, threshold, left, right, direction, dense_threshold] = node.split;
       if (kind == Kind::kLeaf) {
         Merge(message.get_message(), node.leaf);
@@ -82,7 +86,10 @@ class Parser {
         continue;
       }
       const auto form = static_cast<Form>(message.tag());
-      if (form != leaf.form) leaf = {.form = form, .scalar = leaf.scalar};
+      if (std::exchange(leaf.form, form) != form) {
+        leaf.values.clear();
+        leaf.indices.clear();
+      }
       if (form == Form::kVector) {
         MergeFields(message.get_message(), Field{1, leaf.values});
       } else {
