@@ -12,7 +12,7 @@ namespace coppice {
 namespace {
 
 /// The rows whose places are worked out at a time.
-constexpr int64_t kStripRows = 256;
+constexpr int64_t kStripRows = 512;
 constexpr size_t kMostOutcomes = 8;
 
 /// The number whose product with an odd one is 1. Each of Newton's steps doubles the right bits.
