@@ -147,6 +147,17 @@ TEST_F(IdFusion, ColumnsMayBeScaled) {
   EXPECT_EQ(IntoForest(x, 10), (Steps{"Sub", "Mul", "ColumnForest"}));
 }
 
+TEST_F(IdFusion, OnlyTheOtherColumnsAreCheckedForGaps) {
+  const Output x = Join({Matrix(OneHot(Ids(), 2), 2), Numbers(2)});
+  const Output names = AddConstant(graph, Tensor::Of({"a", "b", "c", "d"}));
+  const int check = Op("CheckEach", {Op("IsFinite", {x}), names}, {{"message", "is missing"}}).node;
+  const Output checked = Op("Identity", {x});
+  graph.nodes.back().control_inputs = {check};
+  ExpectRead(checked, 4, {"IsFinite", "CheckEach"});
+  inputs["input1"].tensor.mutable_values<float>()[7] = NAN;
+  EXPECT_TRUE(FailsWith("'d' is missing"));
+}
+
 TEST_F(IdFusion, ZerosMayBecomeMissing) {
   const Output x = Encoded();
   const Output sparse = Op("SelectV2", {Op("Equal", {x, Scalar(0.F)}), Scalar(NAN), x});
