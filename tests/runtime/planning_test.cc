@@ -37,9 +37,9 @@ TEST(Passes, FoldConstantsUpToTheLimit) {
 TEST(Passes, ShareOnlyWhatIsTheSame) {
   const Draft draft;
   const Output x = draft.Fed("x");
-  const auto power = [&](float last) {
+  const auto power = [&](float middle) {
     Tensor exponents(DType::kFloat32, {1000});
-    exponents.mutable_values<float>().back() = last;
+    exponents.mutable_values<float>()[500] = middle;
     return draft.Add("Pow", {x, exponents});
   };
   const Graph& graph = draft.Giving(draft.Add("AddN", {power(2), power(2), power(3)}));
