@@ -66,7 +66,8 @@ bool CombinationColumns::Add(const Program& program, Output ids, const Tensor& t
     if (combined.input(i).shape != Shape{Shape::kUnknown}) return false;
   }
   std::optional<std::vector<int64_t>> rows = RowsOfKeys(lookup, table.dim(0));
-  if (!rows) return false;
+  // Each key gets a copy of its row.
+  if (!rows || std::ssize(*rows) > 2 * table.dim(0)) return false;
 
   std::vector<Term> hashes;
   std::vector<Term> outcomes;
@@ -145,7 +146,8 @@ void CombinationColumns::LayOut(Combination& combination,
   const size_t outcomes = combination.terms.size() - 1;
   std::vector<int64_t> rows;
   // An array that would be nearly empty is not worth its memory.
-  const size_t most_places = std::min<size_t>(8 * keys.size() + 4096, 1U << 30U);
+  const size_t most_places =
+      std::min<size_t>(8 * keys.size() + 16'384 / combination.table.dim(1), 1U << 30U);
   const IntegerIndex* known =
       combination.category ? &categories_[*combination.category].known : nullptr;
   if (known != nullptr && (known->size() + size_t{1}) << outcomes <= most_places) {

@@ -10,9 +10,9 @@
 namespace coppice {
 namespace {
 
-/// A table may take this many elements more than the weights that it stands for. Past that,
-/// fetching its rows from memory costs more than multiplying.
-constexpr int64_t kMostAddedElements = int64_t{1} << 18;
+/// A product's tables may take this many elements more than the weights that they stand for. Past
+/// that, fetching their rows from memory costs as much as multiplying.
+constexpr int64_t kMostAddedElements = int64_t{1} << 19;
 
 /// The weights' rows, however they are stored.
 template <typename T>
@@ -77,11 +77,21 @@ Tensor EmbeddedProducts(const RowPart& part, const WeightRows<float>& weights, i
   return table;
 }
 
+/// Takes from `room` what a part's table would add, if that much is left.
+bool TakeRoom(const RowPart& part, int64_t columns, int64_t& room) {
+  const int64_t added_rows = std::max<int64_t>(IdCount(part) - part.width, 0);
+  // Embeddings leave half to the one-hot columns, which have no other way.
+  const int64_t reserved = part.kind == RowPart::Kind::kTableRows ? kMostAddedElements / 2 : 0;
+  if (added_rows > (room - reserved) / columns) return false;
+  room -= added_rows * columns;
+  return true;
+}
+
 /// Gives nothing for columns that must be multiplied.
 template <typename T>
-std::optional<Tensor> TableFor(const RowPart& part, const WeightRows<T>& weights, int64_t first) {
-  if (part.kind == RowPart::Kind::kValues ||
-      IdCount(part) - part.width > kMostAddedElements / weights.columns)
+std::optional<Tensor> TableFor(const RowPart& part, const WeightRows<T>& weights, int64_t first,
+                               int64_t& room) {
+  if (part.kind == RowPart::Kind::kValues || !TakeRoom(part, weights.columns, room))
     return std::nullopt;
   if (part.kind == RowPart::Kind::kTableRows) {
     if constexpr (std::is_same_v<T, float>) return EmbeddedProducts(part, weights, first);
@@ -100,9 +110,14 @@ std::optional<SplitProduct> SplitByParts(Rewriter& rewriter, std::span<const Row
   SplitProduct product;
   std::vector<RowPart> left;
   std::vector<T> left_weights;
+  Planning& planning = rewriter.planning();
+  constexpr auto kSize = int64_t{sizeof(T)};
+  const int64_t allowed = std::min(
+      kMostAddedElements, (planning.limits.max_fold_bytes - planning.bytes_folded) / kSize);
+  int64_t room = allowed;
   int64_t first = 0;
   for (const RowPart& part : parts) {
-    if (const std::optional<Tensor> table = TableFor(part, weights, first)) {
+    if (const std::optional<Tensor> table = TableFor(part, weights, first, room)) {
       product.lookups.push_back({part.kind, *table});
       product.inputs.push_back(part.ids);
     } else if (part.kind == RowPart::Kind::kOneHot) {
@@ -114,6 +129,7 @@ std::optional<SplitProduct> SplitByParts(Rewriter& rewriter, std::span<const Row
     first += part.width;
   }
   if (product.lookups.empty()) return std::nullopt;
+  planning.bytes_folded += (allowed - room) * kSize;
   for (RowPart& part : left) {
     if (std::is_same_v<T, float> && part.kind == RowPart::Kind::kValues)
       part.values = MergeColumnSteps(rewriter, part.values);

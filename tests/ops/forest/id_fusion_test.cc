@@ -202,6 +202,8 @@ TEST_F(IdFusion, SmallEmbeddingsAreMultipliedBeforehand) {
   const Output small = embedded(3);
   EXPECT_EQ(IntoProduct(Join({Numbers(1), small, embedded(9000)}), 5, 40),
             (Steps{"JoinRows", "FusedDense"}));
+  EXPECT_EQ(IntoProduct(Join({embedded(4000), embedded(4000)}), 4, 40),
+            (Steps{"GatherV2", "Reshape", "FusedDense"}));
   EXPECT_EQ(IntoProduct(Join({Numbers(1), small}), 3), Steps{"FusedDense"});
   inputs["input0"].tensor.mutable_values<int32_t>()[5] = 3;
   EXPECT_TRUE(FailsWith("must be in [0, 3), got 3"));
