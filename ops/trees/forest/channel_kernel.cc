@@ -43,10 +43,7 @@ void RowChannels(const Channels& channels, Features features, int64_t row, uint8
     const KeyOf<T>* cuts = all_cuts + scale.start;
     const size_t before = CountBelow(cuts, Key(value)) * Scale::kGroup;
     const size_t rank = before + CountBelow(cuts + Scale::kGroup + before, Key(value));
-    // Arithmetic, as a branch on missing values could not be predicted.
-    const int missing =
-        -(static_cast<int>(Magnitude(value) > kMostPresent<T>) |
-          static_cast<int>(Magnitude(value) < LeastPresent<T>(scale.zero_is_missing)));
+    const int missing = MissingMask<int>(value, LeastPresent<T>(scale.zero_is_missing));
     *out = static_cast<uint8_t>(rank & ~missing);
     out += static_cast<int>(scale.has_low);
     *out = static_cast<uint8_t>(rank | missing);

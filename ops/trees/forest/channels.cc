@@ -24,7 +24,7 @@ struct Comparison {
   /// Twice the feature, and 1 if zero is missing. Splits share a scale only if this is the same.
   uint32_t source;
   uint32_t split : 31;
-  bool missing_goes_left : 1;
+  uint32_t missing_goes_left : 1;
 };
 
 /// By source and then by cut. Comparing them would take longer than the rest of a model's loading.
@@ -38,7 +38,7 @@ std::vector<Comparison<T>> SortedComparisons(const FlatForest& forest) {
     if (IsSetTest(split.test)) continue;
     items[count++] = {CutAt<T>(split.test, split.threshold),
                       2U * split.feature + (split.zero_is_missing ? 1 : 0),
-                      static_cast<uint32_t>(i), split.missing_goes_left};
+                      static_cast<uint32_t>(i), static_cast<uint32_t>(split.missing_goes_left)};
   }
   items.resize(count);
   std::vector<Item> spare(count);
@@ -58,23 +58,23 @@ std::vector<Comparison<T>> SortedComparisons(const FlatForest& forest) {
   return spare;
 }
 
-/// Gives the splits, whose tests have their levels already, the channels of a new scale.
+/// Gives the splits the levels and channels of a new scale.
 template <typename T>
-void AddScale(std::span<const Comparison<T>> splits, std::span<const int64_t> cuts,
-              Channels& channels) {
+void AddScale(std::span<const Comparison<T>> splits, const uint8_t* levels,
+              std::span<const int64_t> cuts, Channels& channels) {
   int64_t low_count = 0;
-  for (const Comparison<T>& item : splits) low_count += static_cast<int>(item.missing_goes_left);
+  for (const Comparison<T>& item : splits) low_count += item.missing_goes_left;
   const Scale scale = {static_cast<int32_t>(splits[0].source / 2),
                        splits[0].source % 2 != 0,
                        low_count > 0,
                        low_count < std::ssize(splits),
                        static_cast<uint8_t>(cuts.size()),
                        channels.cuts.size()};
-  const size_t low = channels.scale_channels;
-  const size_t high = low + scale.channel_count() - 1;
-  for (const Comparison<T>& item : splits) {
-    ByteTest& test = channels.tests[item.split];
-    test = MakeTest(item.missing_goes_left ? low : high, test.level);
+  const ByteTest high = MakeTest(channels.scale_channels + scale.channel_count() - 1, 0);
+  const uint32_t to_low = scale.channel_count() - 1;
+  for (size_t i = 0; i < splits.size(); ++i) {
+    const uint32_t channel = high.channel - (to_low & splits[i].missing_goes_left);
+    channels.tests[splits[i].split] = {levels[i], channel};
   }
   channels.scales.push_back(scale);
   channels.scale_channels += scale.channel_count();
@@ -90,6 +90,7 @@ void AddScale(std::span<const Comparison<T>> splits, std::span<const int64_t> cu
 template <typename T>
 void AddScales(const FlatForest& forest, Channels& channels) {
   const std::vector<Comparison<T>> sorted = SortedComparisons<T>(forest);
+  std::vector<uint8_t> levels(sorted.size());
   for (auto next = sorted.begin(); next != sorted.end();) {
     const auto first = next;
     std::array<int64_t, Scale::kMaxCuts> cuts = {first->cut};
@@ -99,9 +100,9 @@ void AddScales(const FlatForest& forest, Channels& channels) {
       if (next->source != first->source || own_level == cuts.size()) break;
       level = own_level;
       cuts[level] = next->cut;
-      channels.tests[next->split] = {static_cast<uint8_t>(level), 0};
+      levels[next - first] = static_cast<uint8_t>(level);
     }
-    AddScale<T>({first, next}, std::span(cuts).first(level + 1), channels);
+    AddScale<T>({first, next}, levels.data(), std::span(cuts).first(level + 1), channels);
   }
 }
 

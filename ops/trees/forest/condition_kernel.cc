@@ -194,6 +194,7 @@ void FindSlots(const CategoryFeature& feature, const T* values, size_t rows, Key
   const hn::ScalableTag<T> floats;
   const hn::RebindToSigned<decltype(floats)> d;
   const bool zero_is_missing = feature.zero_is_missing;
+  // Truncating makes a category of anything above -1, so with no categories the range ends there.
   const auto least = hn::Set(d, feature.test == TreeNode::Test::kInSet ? 0 : Key(T{-1}) + 1);
   const auto end = hn::Set(
       d, feature.direct_count == 0 ? Key(T{-1}) : Key(static_cast<T>(feature.direct_count)));

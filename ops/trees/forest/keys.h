@@ -37,6 +37,14 @@ constexpr KeyOf<T> LeastPresent(bool zero_is_missing) {
 template <typename T>
 constexpr KeyOf<T> kMostPresent = Magnitude(std::numeric_limits<T>::infinity());
 
+/// All bits set if the value is missing, and otherwise none. A branch on that could not be
+/// predicted.
+template <typename Mask, typename T>
+constexpr Mask MissingMask(T value, KeyOf<T> least_present) {
+  return -(static_cast<Mask>(Magnitude(value) > kMostPresent<T>) |
+           static_cast<Mask>(Magnitude(value) < least_present));
+}
+
 /// The key of the greatest `T` that goes left at a split.
 template <typename T>
 KeyOf<T> CutAt(TreeNode::Test test, double threshold) {

@@ -48,9 +48,7 @@ HWY_NOINLINE void ReadKeys(const StepLayout& layout, const Features& features, i
     const auto convert = [&](int64_t stride) HWY_ATTR {
       for (int64_t i = 0, count = stretch.count; i < count; ++i) {
         const T value = values[i * stride];
-        // Arithmetic, as a branch on missing values could not be predicted.
-        const Key missing = -(static_cast<Key>(Magnitude(value) > kMostPresent<T>) |
-                              static_cast<Key>(Magnitude(value) < least));
+        const Key missing = MissingMask<Key>(value, least);
         keys[i] = ((static_cast<Key>(forests::Key(value)) ^ Node::kTopBit) & ~missing) |
                   (if_missing & missing);
       }
@@ -198,7 +196,7 @@ class Stepper {
     constexpr int kStepsPerRound = 2;
     uint32_t* positions = positions_;
     uint32_t* unfinished = unfinished_;
-    // A walk that fills out the last group.
+    // A walk that fills out the last group. The key it reads is whatever follows the rows' keys.
     positions[total] = layout_.roots.back();
     for (size_t count = total; (count = DropFinished(unfinished, count)) > 0;) {
       std::fill_n(unfinished + count, kAbreast, total);
