@@ -1,5 +1,7 @@
 #include "ops/trees/forest/lane_layout.h"
 
+#include <cmath>
+
 #include "ops/trees/forest/block_layout.h"
 #include "ops/trees/forest/complete_tree.h"
 
@@ -13,7 +15,7 @@ Cost LaneLayout::RowCost(const FlatForest& forest, const Channels& channels) {
       (trees + kGroup / 2) << forest.depth() > kMostPadding * (forest.split_count() + trees))
     return {};
   const int64_t lanes = BlockLayout::Rows() / 8;
-  const auto vectors = static_cast<double>((trees + lanes - 1) / lanes);
+  const double vectors = std::ceil(static_cast<double>(trees) / static_cast<double>(lanes));
   const auto leaves = static_cast<double>(trees << forest.depth());
   const double missed = ShareMissed(leaves * (2 + 4 * forest.leaf_width()));
   const double choosing = (0.8 + missed) * (1 << forest.depth());
