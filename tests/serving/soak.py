@@ -108,10 +108,12 @@ def be_a_client(server: Server, seed: int, end: float) -> Counter[str]:
 
 
 def swap_and_watch(server: Server, folder: Path, end: float) -> list[tuple[int, int]]:
-    """Returns the resident kilobytes and the open descriptors of each second."""
+    """Returns the resident kilobytes and the open descriptors before each swap."""
     process = Path(f"/proc/{server.process.pid}")
     samples = []
     for version in ticks(end, 1):
+        resident = re.findall(r"VmRSS:\s+(\d+)", (process / "status").read_text())[0]
+        samples.append((int(resident), len(list((process / "fd").iterdir()))))
         if version % 10 == 0:
             publish(folder / str(2 * version - 1), "y = x + other\n")
             server.await_line("refused")
@@ -119,8 +121,6 @@ def swap_and_watch(server: Server, folder: Path, end: float) -> list[tuple[int, 
         server.await_line(f"serving 'm' version {2 * version},")
         for old in (2 * version - 4, 2 * version - 3):
             shutil.rmtree(folder / str(old), ignore_errors=True)
-        resident = re.findall(r"VmRSS:\s+(\d+)", (process / "status").read_text())[0]
-        samples.append((int(resident), len(list((process / "fd").iterdir()))))
     return samples
 
 

@@ -140,9 +140,9 @@ void ModelRepository::Publish() {
   }
   old.reset();
   if (news_.empty()) return;
-  for (const std::string& line : std::exchange(news_, {})) LogLine(line);
   // Importing takes several times a model's size, which the allocator would keep.
   malloc_trim(0);
+  for (const std::string& line : std::exchange(news_, {})) LogLine(line);
 }
 
 }  // namespace coppice::serve
