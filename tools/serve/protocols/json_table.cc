@@ -187,28 +187,30 @@ DType TypeByVotes(int64_t lead_of_numbers) {
 /// Objects as a grid of values, with a column for each key that any of them has.
 class JsonGrid {
  public:
-  JsonGrid(dom::array rows, std::string_view row_word, size_t body_bytes) : rows_(LengthOf(rows)) {
+  JsonGrid(dom::array rows, std::string_view row_word, const Inference& inference)
+      : rows_(LengthOf(rows)) {
     int64_t row = 0;
     for (const JsonValue item : rows) {
       Require(item.is_object(), "{} {} is not an object", row_word, row + 1);
+      inference.CheckCellCount(rows_, dom::object(item).size());
       if (row == 0) keys_.reserve(dom::object(item).size());
       if (rows_ == 1) cells_.reserve(keys_.capacity());
       size_t place = 0;
       for (const auto [key, value] : dom::object(item)) {
         // Rows mostly have the first one's keys, in its order.
         if (row > 0 && (place >= keys_.size() || keys_[place] != key)) place = PlaceOf(key);
-        if (place == keys_.size()) AddColumn(key, body_bytes);
+        if (place == keys_.size()) AddColumn(key, inference);
         cells_[place++ * rows_ + row] = value;
       }
       ++row;
     }
   }
 
-  void AddToEachRow(dom::object members, size_t body_bytes) {
-    CheckCellCount(rows_, simdjson::minify(members).size(), body_bytes);
+  void AddToEachRow(dom::object members, const Inference& inference) {
+    inference.CheckCellCount(rows_, simdjson::minify(members).size());
     for (const auto [key, value] : members) {
       if (PlaceOf(key) < keys_.size()) Fail("{} is both in the context and not", Quote(key));
-      AddColumn(key, body_bytes);
+      AddColumn(key, inference);
       std::fill(cells_.end() - rows_, cells_.end(), value);
     }
   }
@@ -243,9 +245,9 @@ class JsonGrid {
     return found != places_.end() ? found->second : keys_.size();
   }
 
-  void AddColumn(std::string_view key, size_t body_bytes) {
+  void AddColumn(std::string_view key, const Inference& inference) {
     keys_.push_back(key);
-    CheckCellCount(rows_, keys_.size(), body_bytes);
+    inference.CheckCellCount(rows_, keys_.size());
     std::fill_n(std::back_inserter(cells_), rows_, JsonNull());
   }
 
@@ -336,10 +338,10 @@ RequestTable TableOfTensors(JsonValue tensors, bool has_rows) {
   return table;
 }
 
-RequestTable TableOfObjects(dom::array rows, std::string_view row_word, size_t body_bytes,
+RequestTable TableOfObjects(dom::array rows, std::string_view row_word, const Inference& inference,
                             std::optional<dom::object> context) {
-  const auto grid = std::make_shared<JsonGrid>(rows, row_word, body_bytes);
-  if (context) grid->AddToEachRow(*context, body_bytes);
+  const auto grid = std::make_shared<JsonGrid>(rows, row_word, inference);
+  if (context) grid->AddToEachRow(*context, inference);
   RequestTable table{grid->MakeHeader(),
                      {LengthOf(rows), [grid](size_t place) { return grid->Column(place); }}};
   if (table.batch.rows == 1) {
@@ -348,12 +350,6 @@ RequestTable TableOfObjects(dom::array rows, std::string_view row_word, size_t b
     };
   }
   return table;
-}
-
-void CheckCellCount(size_t rows, size_t columns, size_t body_bytes) {
-  const size_t most = std::max<size_t>(1 << 24, body_bytes);
-  if (rows * columns > most)
-    Fail(ErrorCode::kLimit, "its {} rows would make a table of more than {} cells", rows, most);
 }
 
 }  // namespace coppice::serve

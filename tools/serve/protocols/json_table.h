@@ -1,11 +1,10 @@
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string_view>
-#include <vector>
 
-#include "tools/serve/models/model.h"
 #include "tools/serve/protocols/json_body.h"
+#include "tools/serve/protocols/protocols.h"
 
 namespace coppice::serve {
 
@@ -25,10 +24,8 @@ bool HasNamedParts(JsonValue value);
 RequestTable TableOfTensors(JsonValue tensors, bool has_rows);
 
 /// A list of objects, which may leave out keys. Each also has the members of `context`.
-RequestTable TableOfObjects(simdjson::dom::array rows, std::string_view row_word, size_t body_bytes,
+RequestTable TableOfObjects(simdjson::dom::array rows, std::string_view row_word,
+                            const Inference& inference,
                             std::optional<simdjson::dom::object> context = {});
-
-/// A body of empty rows is small, but its table is not.
-void CheckCellCount(size_t rows, size_t columns, size_t body_bytes);
 
 }  // namespace coppice::serve

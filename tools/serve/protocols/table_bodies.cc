@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/fail.h"
 #include "runtime/values/text.h"
 #include "tools/rows/columnar/columnar.h"
 #include "tools/rows/rows.h"
-#include "tools/serve/protocols/json_table.h"
 #include "tools/serve/protocols/protocols.h"
 
 namespace coppice::serve {
@@ -82,10 +82,9 @@ HttpResponse AnswerText(Inference& inference, const TextFormat& text) {
   const bool is_json = text.format == RowFormat::kJson || text.format == RowFormat::kJsonLines;
   std::unique_ptr<RowReader> reader = (is_json ? OpenJsonRows : OpenCsv)(
       ByteStream(std::string(WithoutByteOrderMark(request.body))), options);
-  if (is_json) {
-    CheckCellCount(std::ranges::count(request.body, '{'), MostColumnsOf(inference, *reader),
-                   request.body.size());
-  }
+  if (is_json)
+    inference.CheckCellCount(std::ranges::count(request.body, '{'),
+                             MostColumnsOf(inference, *reader));
   const std::vector<std::string> kept = ScoreRows(inference, std::move(reader), options.keep);
   const ScoredRows& scores = inference.scores;
   std::vector<OutputColumn> columns(kept.size());

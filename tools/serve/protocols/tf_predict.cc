@@ -25,10 +25,10 @@ std::vector<std::string> OutputFilterOf(const JsonBody& body) {
   return names;
 }
 
-RequestTable TableOfInstances(JsonValue instances, size_t body_bytes) {
+RequestTable TableOfInstances(JsonValue instances, const Inference& inference) {
   const auto rows = JsonAs<simdjson::dom::array>(instances, "instances");
   Require(rows.begin() != rows.end(), "there are no values in 'instances'");
-  return HasNamedParts(*rows.begin()) ? TableOfObjects(rows, "instance", body_bytes)
+  return HasNamedParts(*rows.begin()) ? TableOfObjects(rows, "instance", inference)
                                       : TableOfTensors(instances, /*has_rows=*/true);
 }
 
@@ -86,7 +86,7 @@ std::vector<Tensor> ScoreExamples(Inference& inference, const Choose& choose) {
   Query query = inference.QueryFor(SignatureNameOf(body));
   query.outputs = choose(query.signature);
   inference.scores = inference.model.Score(
-      query, TableOfObjects(examples, "example", inference.request.body.size(),
+      query, TableOfObjects(examples, "example", inference,
                             OptionalMember<simdjson::dom::object>(body.root(), "context")));
   const auto rows = static_cast<int64_t>(examples.size());
   std::vector<Tensor> matrices;
@@ -144,7 +144,7 @@ HttpResponse AnswerPredict(Inference& inference) {
           "a request has either 'instances' or 'inputs'");
   inference.scores =
       inference.model.Score(inference.QueryFor(SignatureNameOf(body), OutputFilterOf(body)),
-                            instances ? TableOfInstances(*instances, inference.request.body.size())
+                            instances ? TableOfInstances(*instances, inference)
                                       : TableOfTensors(*inputs, /*has_rows=*/false));
   return {WritePredictions(inference.scores.outputs, instances.has_value())};
 }
