@@ -15,7 +15,6 @@ namespace {
 using Parts = std::vector<RowPart>;
 using PartKind = RowPart::Kind;
 
-bool IsOneHot(const RowPart& part) { return part.kind == PartKind::kOneHot; }
 bool HasIds(const RowPart& part) { return part.kind != PartKind::kValues; }
 
 Output AsMatrix(Rewriter& rewriter, Output values, int64_t width) {
@@ -144,8 +143,13 @@ class PartFinder {
     const int64_t depth = node.output(0).shape.back();
     const int64_t count = width / depth;
     if (count > kMostIds) return {};
+    const size_t size = SizeOf(node.output(0).dtype);
+    // The table may stay in the graph as a constant.
+    Planning& planning = rewriter_.planning();
+    const int64_t bytes = 2 * depth * static_cast<int64_t>(size);
+    if (bytes > planning.limits.max_fold_bytes - planning.bytes_folded) return {};
+    planning.bytes_folded += bytes;
     Tensor table(node.output(0).dtype, {2, depth});
-    const size_t size = SizeOf(table.dtype());
     for (int64_t i = 0; i < table.size(); ++i)
       std::copy_n(node.constant(i < depth ? 3 : 2)->data(), size, table.mutable_data() + i * size);
     Parts parts(count, {PartKind::kOneHot, depth, {}, {}, table, NumbersFrom(0, depth)});
@@ -188,7 +192,7 @@ class PartFinder {
         columns.push_back(IndexAt(*indices, i) - next[-1]);
       const RowPart& from = all[next - starts.begin() - 1];
       RowPart part = {from.kind, std::ssize(columns), {}, from.ids};
-      if (IsOneHot(from)) {
+      if (from.is_one_hot()) {
         for (const int64_t column : columns) part.marks.push_back(from.marks[column]);
       }
       const Output chosen = rewriter_.Constant(Tensor::Of(columns));
@@ -230,10 +234,10 @@ class PartFinder {
   Parts FindAroundOneHots(Output values, int64_t width) {
     if (width <= 0) return {};
     Parts found = Find(values, width);
-    if (std::ranges::none_of(found, IsOneHot)) return {};
+    if (std::ranges::none_of(found, &RowPart::is_one_hot)) return {};
     Parts parts;
     for (auto first = found.begin(); first != found.end();) {
-      const auto last = std::find_if(first, found.end(), IsOneHot);
+      const auto last = std::ranges::find_if(first, found.end(), &RowPart::is_one_hot);
       if (first == last) {
         parts.push_back(std::move(*first++));
         continue;
@@ -248,13 +252,13 @@ class PartFinder {
   // What happens to one-hot columns happens to their table, where it is folded.
 
   Output MatrixOf(const RowPart& part) {
-    return IsOneHot(part) ? rewriter_.Constant(part.table) : part.values;
+    return part.is_one_hot() ? rewriter_.Constant(part.table) : part.values;
   }
   bool Set(RowPart& part, Output matrix) {
     const Tensor* table = rewriter_.constant(matrix);
-    if (!IsOneHot(part)) part.values = matrix;
-    if (IsOneHot(part) && table != nullptr) part.table = *table;
-    return !IsOneHot(part) || table != nullptr;
+    if (!part.is_one_hot()) part.values = matrix;
+    if (part.is_one_hot() && table != nullptr) part.table = *table;
+    return !part.is_one_hot() || table != nullptr;
   }
 
   Rewriter& rewriter_;

@@ -25,6 +25,8 @@ struct RowPart {
     kCounts,
   };
 
+  bool is_one_hot() const { return kind == Kind::kOneHot; }
+
   Kind kind;
   int64_t width;
   /// `width` elements for each row, in any shape.

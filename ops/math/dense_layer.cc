@@ -176,7 +176,8 @@ DenseLayer::DenseLayer(const Tensor& matrix, bool transposed, const Tensor* bias
       columns(matrix.dim(transposed ? 0 : 1)),
       relu(relu),
       biases((columns + kPanel - 1) / kPanel) {
-  weights.resize(columns == 1 ? (depth + kPanel - 1) / kPanel : biases.size() * depth);
+  // Never empty, as the kernel points into it even if every column is looked up.
+  weights.resize(1 + (columns == 1 ? depth / kPanel : biases.size() * depth));
   const auto given = matrix.values<float>();
   for (int64_t k = 0; k < depth; ++k) {
     for (int64_t j = 0; j < columns; ++j) {

@@ -53,7 +53,7 @@ template <typename T>
 Tensor MarkedProducts(const RowPart& part, const WeightRows<T>& weights, int64_t first) {
   const int64_t columns = weights.columns;
   Tensor table = LookupTable(kDTypeOf<T>, IdCount(part), columns);
-  const std::span<T> sums = table.mutable_values<T>();
+  std::vector<double> sums(table.size());
   const bool counts = part.kind == RowPart::Kind::kCounts;
   std::vector<double> all_off(columns);
   for (int64_t i = 0; i < part.width; ++i) {
@@ -61,10 +61,12 @@ Tensor MarkedProducts(const RowPart& part, const WeightRows<T>& weights, int64_t
     const double on = counts ? 1 : part.table.values<T>()[part.width + i];
     for (int64_t j = 0; j < columns; ++j) {
       all_off[j] += off * weights.at(first + i, j);
-      sums[part.marks[i] * columns + j] += static_cast<T>((on - off) * weights.at(first + i, j));
+      sums[part.marks[i] * columns + j] += (on - off) * weights.at(first + i, j);
     }
   }
-  for (size_t i = 0; i < sums.size(); ++i) sums[i] += static_cast<T>(all_off[i % columns]);
+  const std::span<T> rounded = table.mutable_values<T>();
+  for (size_t i = 0; i < sums.size(); ++i)
+    rounded[i] = static_cast<T>(sums[i] + all_off[i % columns]);
   return table;
 }
 
@@ -97,6 +99,10 @@ std::optional<Tensor> TableFor(const RowPart& part, const WeightRows<T>& weights
     if constexpr (std::is_same_v<T, float>) return EmbeddedProducts(part, weights, first);
     return std::nullopt;
   }
+  // Taking a huge value for "off" out of a sum again would lose the rest of it.
+  const auto is_huge = [](T off) { return std::abs(off) > 0x1p16; };
+  if (part.is_one_hot() && std::ranges::any_of(part.table.values<T>().first(part.width), is_huge))
+    return std::nullopt;
   // A weight that is not finite spoils every row, as 0 times it is NaN.
   Tensor table = MarkedProducts(part, weights, first);
   const bool is_finite =
@@ -120,7 +126,7 @@ std::optional<SplitProduct> SplitByParts(Rewriter& rewriter, std::span<const Row
     if (const std::optional<Tensor> table = TableFor(part, weights, first, room)) {
       product.lookups.push_back({part.kind, *table});
       product.inputs.push_back(part.ids);
-    } else if (part.kind == RowPart::Kind::kOneHot) {
+    } else if (part.is_one_hot()) {
       return std::nullopt;
     } else {
       left.push_back(part);

@@ -29,6 +29,7 @@ struct ColumnReader {
     }
     for (const Column& column : given.columns)
       features.push_back({inputs.Of({column.tensor, column.width}), column.element});
+    // Any further columns are only there to have their rows counted.
     features.resize(forest.feature_count() - (combined ? combined->count() : 0));
   }
 

@@ -14,10 +14,8 @@
 namespace coppice::forests {
 namespace {
 
-bool IsOneHot(const RowPart& part) { return part.kind == RowPart::Kind::kOneHot; }
-
 Column ColumnOf(const RowPart& part, int64_t element) {
-  return IsOneHot(part) ? Column{part.ids, 1, 0} : Column{part.values, part.width, element};
+  return part.is_one_hot() ? Column{part.ids, 1, 0} : Column{part.values, part.width, element};
 }
 
 /// The forest's arrays, or none unless all are constant.
@@ -47,7 +45,8 @@ Replacement ReadIdsInPlace(Rewriter& rewriter, const NodeInfo& node) {
       part.values = JoinParts(rewriter, {&part, 1});
     }
   }
-  if (arrays.empty() || (combined->count() == 0 && std::ranges::none_of(parts, IsOneHot)))
+  if (arrays.empty() ||
+      (combined->count() == 0 && std::ranges::none_of(parts, &RowPart::is_one_hot)))
     return std::nullopt;
   combined->LayOut();
 
@@ -60,11 +59,12 @@ Replacement ReadIdsInPlace(Rewriter& rewriter, const NodeInfo& node) {
     const int64_t element = split.feature - starts[i];
     split.feature = combined_at[i] ? static_cast<int32_t>(*combined_at[i] + element)
                                    : first_column + columns.Of(ColumnOf(part, element));
-    if (!IsOneHot(part)) return;
+    if (!part.is_one_hot()) return;
     RestateOnId(split, static_cast<int32_t>(part.marks[element]), NumberAt(part.table, element),
                 NumberAt(part.table, part.width + element));
   });
   forest.feature_count = first_column + static_cast<int32_t>(columns.items().size());
+  // Parts that no split reads follow the features, so that their rows are still counted.
   for (size_t i = 0; i < parts.size(); ++i) {
     if (!combined_at[i]) columns.Of(ColumnOf(parts[i], 0));
   }

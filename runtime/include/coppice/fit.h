@@ -22,7 +22,7 @@ class COPPICE_API Accumulator {
   virtual std::vector<Tensor> Save() const = 0;
   /// Takes in what another accumulator of the same node saved. It may come from a file: check it.
   virtual void Merge(std::span<const Tensor> saved, RunContext& context) = 0;
-  /// The node's outputs, in tensors that own their elements.
+  /// The node's outputs, in tensors that own their elements. It is the last call.
   virtual std::vector<Tensor> Finish(RunContext& context) = 0;
 };
 

@@ -209,6 +209,20 @@ TEST_F(IdFusion, SmallEmbeddingsAreMultipliedBeforehand) {
   EXPECT_TRUE(FailsWith("must be in [0, 3), got 3"));
 }
 
+TEST_F(IdFusion, AHugeValueForOffIsMultiplied) {
+  const Output masks = Op("OneHot", {Ids({-1}), Scalar(2), Scalar(1.F), Scalar(-1e30F)});
+  const Output halves = AddConstant(graph, Tensor::Of({.5F, 0.F, 0.F, .5F}, {2, 2}));
+  graph.signatures[0].outputs = {{"out", Op("MatMul", {masks, halves})}};
+  EXPECT_THAT(CheckedSteps(), testing::Contains("OneHot"));
+}
+
+TEST_F(IdFusion, ATablePastTheLimitOfFoldingIsNotMade) {
+  const Output x = OneHot(Ids({-1}), 2000);
+  EXPECT_EQ(IntoForest(x, 2000), Steps{"ColumnForest"});
+  const Session limited(graph, {.limits = {.max_run_bytes = 1'000'000, .max_fold_bytes = 10'000}});
+  EXPECT_TRUE(Fails([&] { limited.Run("", inputs); }, "max_run_bytes"));
+}
+
 TEST_F(IdFusion, ColumnsAreJoinedFilledAndScaledInOneStep) {
   const Output x = Join({Input<float>({NAN, 1, -3}), Numbers(2)});
   const Output filled = Op("SelectV2", {Op("IsNan", {x}), Quarters({3}), x});
