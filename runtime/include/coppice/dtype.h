@@ -48,7 +48,11 @@ template <> inline constexpr DType kDTypeOf<float> = DType::kFloat32;
 template <> inline constexpr DType kDTypeOf<double> = DType::kFloat64;
 template <> inline constexpr DType kDTypeOf<std::string_view> = DType::kString;
 #ifdef __FLT16_MAX__
+#ifdef __aarch64__
+using Float16 = __fp16;  // g++ 12 has no _Float16 there.
+#else
 using Float16 = _Float16;
+#endif
 template <> inline constexpr DType kDTypeOf<Float16> = DType::kFloat16;
 #endif
 // clang-format on
