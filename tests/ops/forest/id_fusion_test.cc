@@ -220,7 +220,7 @@ TEST_F(IdFusion, ATablePastTheLimitOfFoldingIsNotMade) {
   const Output x = OneHot(Ids({-1}), 2000);
   EXPECT_EQ(IntoForest(x, 2000), Steps{"ColumnForest"});
   const Session limited(graph, {.limits = {.max_run_bytes = 1'000'000, .max_fold_bytes = 10'000}});
-  EXPECT_TRUE(Fails([&] { limited.Run("", inputs); }, "max_run_bytes"));
+  EXPECT_TRUE(Fails([&] { limited.Run("", inputs); }, "max_run_bytes", ErrorCode::kLimit));
 }
 
 TEST_F(IdFusion, ColumnsAreJoinedFilledAndScaledInOneStep) {
