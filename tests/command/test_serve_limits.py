@@ -1,3 +1,4 @@
+import gzip
 import json
 import select
 import time
@@ -105,6 +106,12 @@ class Limits(WithServer):
         self.await_connections(0)
         self.assertEqual(Answer.on(self.send(request)).json, SCORED)
 
+    def test_a_large_answer_shares_that_limit_and_its_request_no_longer_does(self):
+        self.start("--max-held-bytes", 150_000)
+        self.assert_refused(self.server.ask(PREDICT, work(0, 40_000)), 503, "no room for an answer")
+        packed = gzip.compress(work(0, 20_000) + b" " * 200_000)
+        self.assertEqual(self.server.ask(PREDICT, packed, Content_Encoding="gzip").status, 200)
+
     def test_a_trickle_is_cut_off_and_so_is_an_idle_connection(self):
         self.start("--timeout", 0.3, "--idle-timeout", 1)
         idle = self.send()
@@ -126,12 +133,12 @@ class Limits(WithServer):
         self.start("--threads", 1, "--timeout", 3)
         self.assertEqual(self.server.ask(PREDICT, ROW).json, SCORED)
         held = [self.send(post(PREDICT, ROW)[:-1]) for _ in range(40)]
-        batch = self.send(post(PREDICT, work(10**7, 20_000)))
+        batches = [self.send(post(PREDICT, work(10**7, rows))) for rows in (5000, 20_000)]
         for _ in range(10):
             self.assertEqual(self.server.ask(PREDICT, ROW).json, SCORED)
             self.assertEqual(self.server.ask(PREDICT, work(300, 1)).json, SCORED)
-        self.assertEqual(select.select([batch, *held], [], [], 0)[0], [])
-        self.assert_refused(Answer.on(batch), 503, "deadline")
+        self.assertEqual(select.select([*batches, *held], [], [], 0)[0], [])
+        self.assert_refused(Answer.on(batches[0]), 503, "deadline")
 
     def test_a_row_that_outlasts_its_turn_on_the_loop_is_finished_elsewhere(self):
         self.start()

@@ -40,6 +40,44 @@ class Versions(WithServer):
         server.await_line("serving 'm' version 9")
         self.assert_serves(server, 9)
 
+    def test_going_back_passes_over_what_could_not_have_taken_over(self):
+        self.publish(1, "y = x + 1 + 0 * w\n")
+        server = self.serve(self.folder)
+        self.publish(2, "y = x + z\n")
+        server.await_line("refused 'm' version 2")
+        self.publish(3)
+        server.await_line("serving 'm' version 3")
+        shutil.rmtree(self.folder / "m/3")
+        self.assertIn("version 1", server.await_line("serving 'm'"))
+        self.assertEqual(states_of(server), [("1", "AVAILABLE"), ("2", "END")])
+
+    def test_a_label_moves_only_to_what_can_take_over_or_back(self):
+        def move(version):
+            (self.folder / "m/.next").symlink_to(str(version))
+            (self.folder / "m/.next").replace(self.folder / "m/stable")
+
+        self.publish(1, "y = x + w\n")
+        self.publish(2)
+        self.publish(3, "y = x + z\n")
+        move(1)
+        server = self.serve(self.folder)
+        move(2)
+        server.await_line("moved the label 'stable' of 'm' to version 2")
+        move(3)
+        self.assertIn("the new input 'z'", server.await_line("refused to move the label"))
+        self.assert_serves(server, 2, "/labels/stable")
+        move(1)
+        server.await_line("moved the label 'stable' of 'm' to version 1")
+
+    def test_odd_folders_do_not_keep_the_others_from_being_served(self):
+        for name in ("m", "part-failure", "7", "a:b"):
+            publish(self.folder / name / "1", "y = x + 1\n")
+        (self.folder / "2024").mkdir()
+        server = self.serve(self.folder)
+        for name in ("m", "part-failure", "7"):
+            self.assertEqual(server.ask(f"/v2/models/{name}/ready").status, 200)
+        self.assertIn("refused 'a:b'", server.await_line("'a:b'"))
+
     def test_older_versions_are_served_by_count_or_by_label(self):
         for version in (1, 2, 3, 4):
             self.publish(version)
@@ -121,6 +159,9 @@ class Versions(WithServer):
         self.write("m.formulas", "y = (")
         server.await_line("still serving")
         self.assertEqual(answer_of(server).json, {"predictions": [6]})
+        (status,) = server.ask("/v1/models/m").json["model_version_status"]
+        self.assertEqual(status["state"], "AVAILABLE")
+        self.assertIn("line 1", status["status"]["error_message"])
 
     def test_swaps_drop_no_request_under_load(self):
         self.publish(1)

@@ -2,6 +2,7 @@ import base64
 import csv
 import gzip
 import io
+import itertools
 import json
 import math
 import struct
@@ -72,7 +73,76 @@ def of_examples():
     }
 
 
+def of_optional_features(count):
+    """It adds f0, f1 and so on, each 10 unless given. The last is named as its input."""
+    graph = of_examples()
+    none, keys, _, ten, parse, add, _ = graph["nodes"]
+    keys = constant("keys", "string", [count], [f"f{i}" for i in range(count - 1)] + ["inputs"])
+    parse["inputs"][-2:] = ["ten"] * count
+    parse["attrs"]["dense_shapes"] = [[1]] * count
+    add |= {"op": "AddN", "inputs": [f"parsed:{i}" for i in range(count)]}
+    nodes = [none, keys, ten, parse, add]
+    return {"inputs": graph["inputs"], "nodes": nodes, "outputs": {"outputs": "sum"}}
+
+
 class TensorFlowServing(WithServer):
+    def test_an_example_may_have_any_features_or_none(self):
+        server = self.serve_graph(of_optional_features(2))
+        for example, total in (({}, 20), ({"z": 1}, 20), ({"inputs": 1}, 11), ({"f0": True}, 11)):
+            for count in (1, 2):
+                answer = server.ask("/v1/models/m:regress", {"examples": [example] * count})
+                self.assertEqual(answer.json, {"results": [total] * count})
+        for text, total in (("f0\n1\n", b"11"), ("z\n1\n", b"20")):
+            self.assertEqual(
+                server.ask(PREDICT, text, Content_Type="text/csv").body.split()[1], total
+            )
+        self.assert_refused(server.ask(PREDICT, {"instances": [{"z": 1}]}), 400, "for any of")
+
+    def test_absent_features_count_as_cells_in_every_form(self):
+        server = self.serve_graph(of_optional_features(500))
+        count = 34_000
+        rows = [{"f0": 1}] + [{}] * count
+        tensor = {"name": "f0", "datatype": "FP32", "shape": [count], "data": [1] * count}
+        for answer in (
+            server.ask("/v1/models/m:regress", {"examples": rows}),
+            server.ask(PREDICT, {"instances": rows}),
+            server.ask(PREDICT, {"inputs": {"f0": [1] * count}}),
+            server.ask(PREDICT, rows),
+            server.ask(PREDICT, "f0\n" + "1\n" * count, Content_Type="text/csv"),
+            server.ask(PREDICT, "z\n" + "1\n" * count, Content_Type="text/csv"),
+            server.ask(INFER, {"inputs": [tensor]}),
+        ):
+            self.assert_refused(answer, 413, "cells")
+        self.assertEqual(server.ask(PREDICT, [{"f0": 1, "note": "{" * count}]).status, 200)
+
+    def test_no_row_may_leave_out_a_required_feature(self):
+        for graph, path, key in (
+            (of_examples(), "/v1/models/m:classify", "example"),
+            (echo(x=("float32", [-1])), PREDICT, "instance"),
+        ):
+            server = self.serve_graph(graph)
+            answer = server.ask(path, {key + "s": [{"x": 1}, {"y": 1}]})
+            self.assert_refused(answer, 400, f"column 'x': {key} 2 leaves it out")
+            self.assertEqual(server.ask(path, {key + "s": [{"x": 1}, {"x": None}]}).status, 200)
+
+    def test_a_value_does_not_depend_on_its_neighbours(self):
+        odd = 2**53 + 1
+        words = [(math.nan, ""), ("NaN", "NaN"), (math.inf, "Infinity"), (1e16, str(10**16))]
+        numbers = [(odd, str(odd)), (10**23, str(10**23)), (2.5, "2.5"), (-0.0, "0")]
+        for dtype, cases in {
+            "string": [*words, *numbers, (None, ""), (True, "true")],
+            "int64": [(odd, odd), (2.0, 2), ("3", 3), (1e16, 10**16)],
+            "float32": [(1e39, math.inf), ("1.5", 1.5), (-(10**23), -1e23), (2, 2)],
+        }.items():
+            server = self.serve_graph(echo(x=(dtype, [-1])))
+            for size in (1, 2):
+                for pairs in itertools.combinations(cases, size):
+                    values, expected = zip(*pairs, strict=True)
+                    answer = server.ask(PREDICT, {"instances": values})
+                    self.assertEqual(answer.json, {"predictions": list(expected)}, values)
+        self.assertEqual(server.ask(PREDICT, [{"x": 10**23}]).json, [{"x": 1e23}])
+        self.assert_refused(server.ask(PREDICT, '{"instances": [1e999]}'), 400, "out of range")
+
     def test_rows_columns_and_examples_get_what_run_gives(self):
         server = self.serve(MODEL, "--name", "m")
         self.write("bird.jsonl", json.dumps(BIRD))
@@ -94,7 +164,10 @@ class TensorFlowServing(WithServer):
     def test_a_forest_takes_a_matrix_or_names_and_gives_only_its_prediction(self):
         model = FORESTS / "lgb_binary.txt"
         server = self.serve(model, "--name", "m")
-        rows = [{"body_mass": 0.3, "seen_at": 1700000197}, {"seen_at": 1700000064}]
+        rows = [
+            {"body_mass": 0.3, "seen_at": 1700000197},
+            {"body_mass": None, "seen_at": 1700000064},
+        ]
         self.write("rows.json", json.dumps(rows))
         scores = json.loads(self.coppice("run", model, "-i", "rows.json", "--format", "json"))
         matrix = [[0.3, 1700000197], [math.nan, 1700000064]]
@@ -199,8 +272,8 @@ class TensorFlowServing(WithServer):
         rows = [
             {"age": "1.5", "code": 7, "tags": [1, 2]},
             {"tags": [3, 4], "Age": 2, "code": True, "other": {"a": 1}},
-            {"age": None, "tags": 5},
-            {"code": 1.5, "tags": []},
+            {"age": None, "code": None, "tags": 5},
+            {"AGE": None, "code": 1.5, "tags": []},
         ]
         self.assertEqual(
             self.serve_graph(graph).ask(PREDICT, {"instances": rows}).body.decode(),
@@ -413,6 +486,8 @@ class Tables(WithServer):
         self.assertEqual(
             ask("?verbatim&keep=x", "X,word\n1,=a\n").body, b"input_x,x,word\n1,1,=a\n"
         )
+        self.assertEqual(ask("?verbatim=false", "x,word\n1,=a\n").body, b"x,word\n1,'=a\n")
+        self.assert_refused(ask("?verbatim=never", "x,word\n"), 400, "true or false")
         self.assertEqual(ask("", "x,word\n").body, b"x,word\n")
 
     def test_a_body_may_be_compressed_but_not_past_the_limit(self):

@@ -59,7 +59,8 @@ std::optional<HttpResponse> ModelService::Answer(HttpRequest& request, bool on_l
   HttpResponse response;
   try {
     response = Route(exchange);
-  } catch (const NeedsWorker&) {
+  } catch (const NeedsWorker& deferred) {
+    request.is_batch = deferred.is_batch;
     return std::nullopt;
   } catch (const HttpError& error) {
     response = ErrorResponse(error.status, error.what());

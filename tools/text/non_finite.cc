@@ -1,10 +1,22 @@
 #include "tools/text/non_finite.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
 
 namespace coppice {
+namespace {
 
-std::string QuoteNonFinite(std::string_view text) {
+template <typename Integer>
+bool Overflows(std::string_view number) {
+  Integer value = 0;
+  const auto [end, error] = std::from_chars(number.begin(), number.end(), value);
+  return error == std::errc::result_out_of_range && end == number.end();
+}
+
+}  // namespace
+
+std::string QuoteNonFinite(std::string_view text, std::string_view nan_as) {
   // There is room for a few pairs of quotes, and for a parser's padding.
   constexpr size_t kSpareBytes = 128;
   std::string quoted;
@@ -27,11 +39,33 @@ std::string QuoteNonFinite(std::string_view text) {
     if (in_string || start < copied) continue;
     if (word[0] == 'I' && start > copied && text[start - 1] == '-') --start;
     quoted.append(text, copied, start - copied) += '"';
-    quoted.append(text, start, end - start) += '"';
+    quoted.append(word[0] == 'N' ? nan_as : text.substr(start, end - start)) += '"';
     copied = end;
   }
   quoted.append(text, copied);
   return quoted;
+}
+
+std::string QuoteLongIntegers(std::string_view text) {
+  std::string quoted;
+  size_t copied = 0;
+  bool in_string = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') in_string = !in_string;
+    if (in_string) {
+      if (text[at] == '\\') ++at;
+      continue;
+    }
+    const std::string_view number =
+        text.substr(at, text.find_first_not_of("0123456789+-.eE", at) - at);
+    if (number.empty()) continue;
+    if (number[0] == '-' ? Overflows<int64_t>(number) : Overflows<uint64_t>(number)) {
+      quoted.append(text, copied, at - copied).append(1, '"').append(number) += '"';
+      copied = at + number.size();
+    }
+    at += number.size() - 1;
+  }
+  return quoted.append(text, copied);
 }
 
 }  // namespace coppice

@@ -10,12 +10,12 @@
 
 namespace coppice {
 
-/// Takes a bare NaN or Infinity too. The object lasts until the parser's next use.
+/// Takes a bare NaN or Infinity too, and any integer. The object lasts until the parser's next use.
 inline simdjson::simdjson_result<simdjson::dom::object> TryParseObject(
     simdjson::dom::parser& parser, std::string_view text) {
   const auto parsed = parser.parse(text.data(), text.size()).get_object();
   if (parsed.error() == simdjson::SUCCESS) return parsed;
-  const std::string quoted = QuoteNonFinite(text);
+  const std::string quoted = QuoteLongIntegers(QuoteNonFinite(text));
   return parser.parse(quoted.data(), quoted.size()).get_object();
 }
 

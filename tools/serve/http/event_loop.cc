@@ -47,8 +47,11 @@ void ListFields(MHD_Connection* connection, MHD_ValueKind kind, HttpFields& fiel
 
 }  // namespace
 
-EventLoop::EventLoop(SharedByLoops& shared, int listener)
-    : shared_(shared), options_(shared.options), bell_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
+EventLoop::EventLoop(SharedByLoops& shared, Workers& workers, int listener)
+    : shared_(shared),
+      workers_(workers),
+      options_(shared.options),
+      bell_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
   // Past even these, connections wait in the kernel's queue.
   const auto with_surplus = static_cast<unsigned>(options_.max_connections * 5 / 4 + 16);
   // clang-format off
@@ -126,10 +129,14 @@ void EventLoop::Enter(Client& client, Phase phase, double seconds) {
   client.end_of_phase = ServerClock::now() + DurationOf(seconds);
 }
 
-int64_t EventLoop::Hold(Client& client, size_t bytes) {
+bool EventLoop::Hold(Client& client, size_t bytes) {
   const int64_t counted = bytes > kSmallBodyBytes ? static_cast<int64_t>(bytes) : 0;
   const int64_t change = counted - std::exchange(client.held_bytes, counted);
-  return change == 0 ? 0 : shared_.held_bytes += change;
+  return change == 0 || (shared_.held_bytes += change) <= options_.max_held_bytes || change < 0;
+}
+
+std::string EventLoop::DescribeHeldLimit() const {
+  return fmt::format("large bodies fill --max-held-bytes, which is {}", options_.max_held_bytes);
 }
 
 void EventLoop::OnConnection(void* loop, MHD_Connection* connection, void** client,
@@ -215,10 +222,8 @@ void EventLoop::Receive(Client& client, std::string_view data) {
   const size_t size = client.request.body.size() + data.size();
   if (std::cmp_greater(size, options_.max_body_bytes)) {
     Dismiss(client, kTooLarge, DescribeLargeBody(options_.max_body_bytes));
-  } else if (Hold(client, size) > options_.max_held_bytes) {
-    Dismiss(
-        client, kUnavailable,
-        fmt::format("large bodies fill --max-held-bytes, which is {}", options_.max_held_bytes));
+  } else if (!Hold(client, size)) {
+    Dismiss(client, kUnavailable, DescribeHeldLimit());
   } else {
     client.request.body += data;
   }
@@ -227,9 +232,9 @@ void EventLoop::Receive(Client& client, std::string_view data) {
 MHD_Result EventLoop::Dispatch(Client& client) {
   HttpRequest& request = client.request;
   request.deadline = ServerClock::now() + DurationOf(options_.timeout_seconds);
-  const bool is_small = request.body.size() <= kSmallBodyBytes &&
-                        request.headers.Find(MHD_HTTP_HEADER_CONTENT_ENCODING).empty();
-  if (is_small) client.response = shared_.handler.Answer(request, /*on_loop=*/true);
+  request.is_batch = request.body.size() > kSmallBodyBytes ||
+                     !request.headers.Find(MHD_HTTP_HEADER_CONTENT_ENCODING).empty();
+  if (!request.is_batch) client.response = shared_.handler.Answer(request, /*on_loop=*/true);
   if (client.response) return Send(client);
 
   const auto work = [this, &client] {
@@ -243,15 +248,23 @@ MHD_Result EventLoop::Dispatch(Client& client) {
   };
   client.phase = Phase::kWorking;
   MHD_suspend_connection(client.connection);
-  (is_small ? shared_.for_small_bodies : shared_.for_large_bodies).Post(work);
+  (request.is_batch ? workers_.for_batches : workers_.for_rows).Post(work);
   return MHD_YES;
 }
 
 MHD_Result EventLoop::Send(Client& client) {
   if (!client.response) return MHD_NO;
-  HttpResponse& response = *client.response;
   Enter(client, Phase::kSending, options_.timeout_seconds);
-  Hold(client, std::max(client.request.body.size(), response.body.size()));
+  std::string().swap(client.request.body);
+  if (!Hold(client, client.response->body.size())) {
+    const size_t size = client.response->body.size();
+    Forget(client);
+    client.response = ErrorResponse(
+        kUnavailable,
+        fmt::format("no room for an answer of {} bytes: {}", size, DescribeHeldLimit()));
+    shared_.handler.OnRefusal(kUnavailable);
+  }
+  HttpResponse& response = *client.response;
   const std::unique_ptr<MHD_Response, void (*)(MHD_Response*)> out(
       MHD_create_response_from_buffer(response.body.size(), response.body.data(),
                                       MHD_RESPMEM_PERSISTENT),

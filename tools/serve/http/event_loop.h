@@ -17,16 +17,19 @@ struct SharedByLoops {
   std::atomic<int64_t> connections = 0;
   /// Of large bodies, coming or going.
   std::atomic<int64_t> held_bytes = 0;
-  /// A costly row never waits behind a batch.
-  WorkerQueue for_small_bodies = WorkerQueue(options.threads);
-  WorkerQueue for_large_bodies = WorkerQueue(options.threads);
+};
+
+/// A costly row never waits behind a batch.
+struct Workers {
+  WorkerQueue for_rows;
+  WorkerQueue for_batches;
 };
 
 /// The connections of one thread. libmicrohttpd speaks HTTP, and this keeps the limits.
 class EventLoop {
  public:
   /// It makes its own copy of the listening socket.
-  EventLoop(SharedByLoops& shared, int listener);
+  EventLoop(SharedByLoops& shared, Workers& workers, int listener);
   EventLoop(const EventLoop&) = delete;
   EventLoop& operator=(const EventLoop&) = delete;
   ~EventLoop();
@@ -78,8 +81,9 @@ class EventLoop {
   void Dismiss(Client& client, HttpStatus status, const std::string& message);
   void Forget(Client& client);
 
-  /// Returns what all clients hold.
-  int64_t Hold(Client& client, size_t bytes);
+  /// Returns false if that takes all clients together past the limit.
+  bool Hold(Client& client, size_t bytes);
+  std::string DescribeHeldLimit() const;
   static void Enter(Client& client, Phase phase, double seconds);
   void Turn();
   /// Any thread may end the wait of a turn.
@@ -87,6 +91,7 @@ class EventLoop {
   void EndOverdue();
 
   SharedByLoops& shared_;
+  Workers& workers_;
   const ServeOptions& options_;
   std::list<Client> clients_;
   ServerClock::time_point next_look_ = {};

@@ -51,6 +51,8 @@ struct HttpRequest {
   ServerClock::time_point start;
   /// When its answer is due.
   ServerClock::time_point deadline;
+  /// Whether it may have many rows, which decides the workers that it waits for.
+  bool is_batch = false;
 };
 
 struct HttpResponse {

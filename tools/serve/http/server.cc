@@ -32,14 +32,15 @@ ServeOptions FitToMachine(ServeOptions options) {
 
 }  // namespace
 
-// Threads end before workers, and workers before the loops that they wake.
+// Threads end first, then workers, then the loops that they wake, and last what the loops share.
 struct HttpServer::Running {
   Running(const ServeOptions& given, HttpHandler& handler)
       : options(FitToMachine(given)), shared{options, handler} {}
 
   ServeOptions options;
-  std::list<EventLoop> loops;
   SharedByLoops shared;
+  std::list<EventLoop> loops;
+  Workers workers = {WorkerQueue(options.threads), WorkerQueue(options.threads)};
   std::vector<std::jthread> threads;
 };
 
@@ -48,7 +49,8 @@ HttpServer::HttpServer(const ServeOptions& options, HttpHandler& handler) {
   url_ = listener.Url();
   running_ = std::make_unique<Running>(options, handler);
   while (std::ssize(running_->loops) < running_->options.threads) {
-    EventLoop& loop = running_->loops.emplace_back(running_->shared, listener.descriptor());
+    EventLoop& loop =
+        running_->loops.emplace_back(running_->shared, running_->workers, listener.descriptor());
     running_->threads.emplace_back([&loop](const std::stop_token& stop) { loop.Run(stop); });
   }
 }

@@ -15,7 +15,7 @@ class HttpHandler {
   virtual ~HttpHandler() = default;
 
   /// With `on_loop`, other connections are waiting. Then it gives nothing for a request that would
-  /// take long, and is asked again on a worker's thread.
+  /// take long, sets its `is_batch`, and is asked again on a worker's thread.
   virtual std::optional<HttpResponse> Answer(HttpRequest& request, bool on_loop) = 0;
 
   /// Is told of a request that was past one of the server's limits.

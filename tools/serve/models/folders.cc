@@ -33,7 +33,8 @@ bool IsFolder(const fs::path& path) {
 bool IsImportedAsFolder(const std::vector<fs::path>& entries) {
   return std::ranges::any_of(entries, [](const fs::path& entry) {
     const std::string name = entry.filename();
-    return name == "saved_model.pb" || name == "saved_model.pbtxt" || name.starts_with("part-");
+    return (name == "saved_model.pb" || name == "saved_model.pbtxt" || name.starts_with("part-")) &&
+           !IsFolder(entry);
   });
 }
 
@@ -60,13 +61,22 @@ FolderLayout::FolderLayout(const std::string& path, const std::string& name) : r
   name_ = !name.empty() ? name : (IsFolder(root_) ? full.filename() : full.stem()).string();
   Require(name_.find('/') == std::string::npos, "a model's name cannot hold a '/'");
   if (!IsFolder(root_) || IsImportedAsFolder(VisibleEntries(root_))) return;
-  kind_ = Kind::kVersions;
-  if (!ListVersions(root_).versions.empty()) return;
-  kind_ = Kind::kNames;
+  // A number with no file in it may be a stray folder, or a model's name.
+  const ModelFolder numbered = ListVersions(root_);
+  const auto has_file = [](const auto& version) {
+    return !std::ranges::all_of(VisibleEntries(version.second), IsFolder);
+  };
   const auto has_versions = [](const auto& model) { return !model.second.versions.empty(); };
-  Require(std::ranges::any_of(List(), has_versions),
-          "{} holds no model: expected NAME/VERSION/ or VERSION/ in it, where VERSION is a number",
-          path);
+  kind_ = Kind::kNames;
+  if (std::ranges::any_of(numbered.versions, has_file) ||
+      std::ranges::none_of(List(), has_versions)) {
+    kind_ = Kind::kVersions;
+    Require(
+        !numbered.versions.empty(),
+        "{} holds no model: expected NAME/VERSION/ or VERSION/ in it, where VERSION is a number",
+        path);
+    return;
+  }
   Require(name.empty(), "--name is for one model, but the folders in {} give theirs", path);
 }
 

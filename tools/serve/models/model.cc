@@ -11,8 +11,10 @@
 #include "runtime/table/feed.h"
 #include "runtime/table/name_index.h"
 #include "runtime/table/refusals.h"
+#include "runtime/table/terms.h"
 #include "runtime/table/variants.h"
 #include "runtime/values/memory.h"
+#include "tools/serve/models/row_log.h"
 
 namespace coppice::serve {
 namespace {
@@ -31,8 +33,10 @@ std::string BindingKey(const Query& query, const RequestTable& table) {
   key.reserve(64 + 24 * header.names.size());
   // JSON's strings are UTF-8, which never has this byte.
   const auto add = [&](const std::string& name) { key.append(name).push_back('\xff'); };
-  key.push_back(static_cast<char>(table.batch.rows.has_value()));
-  key.push_back(static_cast<char>(header.is_lone_value));
+  // A batch must neither borrow a row's binding nor give it a name for being slow.
+  for (const bool flag :
+       {table.is_batch, table.rows.has_value(), header.is_lone_value, query.has_examples})
+    key.push_back(static_cast<char>(flag));
   add(query.signature.name);
   for (const std::string& output : query.outputs) add(fmt::format("{} {}", output.size(), output));
   add("");
@@ -54,25 +58,34 @@ std::vector<std::string> OutputsToGive(const Graph& graph, const Signature& sign
   return asked.empty() ? DefaultOutputs(signature) : asked;
 }
 
+void IgnoreNote(const std::string& /*note*/) {}
+
 /// Reads one request after another, all with the same columns.
 class RequestReader : public RowReader {
  public:
   RequestReader(const RequestTable& like, const RequestTable* const& current)
-      : header_(like.header), has_rows_(like.batch.rows.has_value()), current_(current) {}
+      : header_(like.header), has_rows_(like.rows.has_value()), current_(current) {}
 
   Header ReadHeader(const std::vector<std::string>& /*expected*/) override { return header_; }
   bool has_rows() const override { return has_rows_; }
 
   void Start(std::vector<InputColumn> columns) override {
-    binder_.emplace(header_, std::move(columns), std::span<const std::string>(),
-                    [](const std::string& /*note*/) {});
+    inputs_ = std::move(columns);
+    binder_.emplace(header_, inputs_, std::span<const std::string>(), IgnoreNote);
+    input_of_place_.resize(header_.names.size());
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      for (const size_t place : binder_->places().inputs[i]) input_of_place_[place] = i;
+    }
   }
 
   Loader Next() override {
     return [this] {
-      Batch batch{.rows = current_->batch.rows, .place_of = RowsAfter(0)};
+      Batch batch{.rows = current_->rows, .place_of = RowsAfter(0)};
+      const auto column = [this](size_t place) {
+        return current_->column(place, inputs_[input_of_place_[place]]);
+      };
       try {
-        batch.values = binder_->Bind(current_->batch);
+        batch.values = binder_->Bind({batch.rows, column});
       } catch (const BadValue& bad) {
         Fail("{}, {}", batch.place_of(bad.row), bad.cause);
       }
@@ -84,6 +97,8 @@ class RequestReader : public RowReader {
   Header header_;
   bool has_rows_;
   const RequestTable* const& current_;
+  std::vector<InputColumn> inputs_;
+  std::vector<size_t> input_of_place_;
   std::optional<Binder> binder_;
 };
 
@@ -113,7 +128,36 @@ void Warm(Runner& runner, int64_t rows) try {
   return;
 }
 
+/// Which of the features of Examples to read from a source. Any others are optional and absent.
+std::vector<InputColumn> FeaturesToRead(const Graph& graph, const Query& query,
+                                        const Header& header,
+                                        const std::vector<InputColumn>& features) {
+  const ColumnPlaces places = PlaceColumns(header, features, {}, IgnoreNote);
+  std::vector<InputColumn> present;
+  for (size_t i = 0; i < features.size(); ++i) {
+    if (!places.inputs[i].empty()) present.push_back(features[i]);
+  }
+  // An example may have no feature at all. So may text, as in a file, but a typed table may not.
+  if (present.empty() && !query.has_examples) {
+    const bool is_text = header.types.size() < header.names.size();
+    return is_text ? std::vector{features[0]} : features;
+  }
+  if (std::ranges::count(header.types, DType::kBool) > 0) {
+    const auto words = BooleanWordsOf(graph);
+    for (InputColumn& feature : present) feature.boolean_words = words;
+  }
+  return present;
+}
+
 }  // namespace
+
+void CheckCellCount(const Query& query, size_t rows, size_t columns) {
+  constexpr size_t kMostOnLoop = 1 << 15;
+  const size_t most = std::max<size_t>(1 << 24, query.body_bytes);
+  if (rows * columns > most)
+    Fail(ErrorCode::kLimit, "its {} rows would make a table of more than {} cells", rows, most);
+  if (query.on_loop && rows * columns > kMostOnLoop) throw NeedsWorker{rows > 1};
+}
 
 /// A source's columns, matched to a signature, with a runner. Matching costs several times what a
 /// row does. So it is kept for the next request that has the same columns.
@@ -126,24 +170,19 @@ class ServedModel::Binding {
         outputs_(OutputsToGive(model.graph(), signature_, query.outputs)),
         entry_(EntryOf(model.session_, signature_, outputs_)),
         runner_(model.session_, signature_.name, outputs_) {
-    // The feed would plan the whole graph again to find the features of its Examples.
-    if (const auto& encoder = model.facts_.at(&signature_).encoder; encoder && HasOnlyFeatures()) {
-      encoder_ = &*encoder;
-      feed_.Start(encoder->columns());
-    } else {
-      feed_.Start(model.session_, signature_, entry_->inputs);
-    }
+    if (!StartOnFeatures(query)) feed_.Start(model.session_, signature_, entry_->inputs);
   }
 
   Binding(const ServedModel& model, const Query& query, const RequestTable& like)
       : Binding(model, query, std::make_unique<RequestReader>(like, table_)) {
-    if (encoder_ == nullptr) PlacePlainRow(like.header);
+    is_batch_ = like.is_batch;
+    if (encoder_ == nullptr && !is_batch_) PlacePlainRow(like.header);
   }
 
   bool is_worth_keeping() const { return bytes_ <= kMostBytesOfKeptRun; }
 
   ScoredRows ScoreOne(const Query& query, const RequestTable& table) {
-    if (query.on_loop && was_slow_) throw NeedsWorker();
+    if (query.on_loop && was_slow_) throw NeedsWorker{is_batch_};
     if (!query.wants_inputs && CopyPlainRow(table))
       return Run(query, {.rows = 1, .place_of = RowsAfter(0)}, plain_row_);
     table_ = &table;
@@ -182,15 +221,36 @@ class ServedModel::Binding {
     return true;
   }
 
-  bool HasOnlyFeatures() {
+  /// Returns false unless the source has features for a signature that parses Examples. The feed
+  /// would plan the whole graph again to find those, and fill the absent ones without counting.
+  bool StartOnFeatures(const Query& query) {
+    const std::optional<ExampleEncoder>& encoder = model_.facts_.at(&signature_).encoder;
+    if (!encoder) return false;
     const std::string& input = signature_.inputs[0].name;
-    const Header header = feed_.reader().ReadHeader({input});
-    return !header.is_lone_value && !NameIndex(header.names).Find(input) &&
-           std::ranges::count(header.types, DType::kBool) == 0;
+    std::vector<std::string> expected(encoder->columns().size() + 1, input);
+    std::ranges::transform(encoder->columns(), expected.begin(), &InputColumn::name);
+    const Header header = feed_.reader().ReadHeader(expected);
+    if (!query.has_examples && (header.is_lone_value || NameIndex(header.names).Find(input)))
+      return false;
+    encoder_ = &*encoder;
+    feed_.Start(FeaturesToRead(model_.graph(), query, header, encoder->columns()));
+    return true;
+  }
+
+  void EncodeExamples(const Query& query, Batch& batch) const {
+    const std::vector<InputColumn>& features = encoder_->columns();
+    const int64_t rows = InputRowsOf(batch).value_or(1);
+    CheckCellCount(query, rows, features.size());
+    const Tensor no_values = Tensor::Of(EvenSplits(rows, 0));
+    for (const InputColumn& feature : features) {
+      if (!batch.values.contains(feature.name))
+        batch.values[feature.name] = Value::Ragged(Tensor(feature.type.dtype, {0}), {no_values});
+    }
+    batch.values = encoder_->Encode(batch);
   }
 
   ScoredRows Run(const Query& query, Batch batch) {
-    if (encoder_ != nullptr) batch.values = encoder_->Encode(batch);
+    if (encoder_ != nullptr) EncodeExamples(query, batch);
     const std::vector<Value> inputs = OrderInputs(signature_, entry_->inputs, batch.values);
     return Run(query, std::move(batch), inputs);
   }
@@ -222,7 +282,7 @@ class ServedModel::Binding {
       was_slow_ = ServerClock::now() > end_of_turn;
       return outputs;
     } catch (const Error& error) {
-      if (query.on_loop) throw NeedsWorker();
+      if (query.on_loop) throw NeedsWorker{is_batch_};
       if (HasMutableState(model_.session_)) throw;
       const auto run = [&](std::span<const Value> part) { runner_.Run(part, options); };
       FailedRun{error, entry_->inputs, inputs, run}.Blame(place_of);
@@ -240,6 +300,7 @@ class ServedModel::Binding {
   std::vector<Tensor> plain_storage_;
   std::vector<Value> plain_row_;
   std::vector<size_t> plain_places_;
+  bool is_batch_ = false;
   // Of the last run.
   bool was_slow_ = false;
   size_t bytes_ = 0;
@@ -288,14 +349,14 @@ std::span<const InputColumn> ServedModel::ExampleFeatures(const Signature& signa
 
 ScoredRows ServedModel::Score(const Query& query, const RequestTable& table) const {
   // A run that changes the state cannot be given up and begun again.
-  if (query.on_loop && HasMutableState(session_)) throw NeedsWorker();
+  if (query.on_loop && HasMutableState(session_)) throw NeedsWorker{table.is_batch};
   std::string key = BindingKey(query, table);
   std::unique_lock lock(mutex_);
   Bindings::node_type loan = idle_.extract(key);
   lock.unlock();
   if (loan.empty()) {
     // It may need a new plan.
-    if (query.on_loop) throw NeedsWorker();
+    if (query.on_loop) throw NeedsWorker{table.is_batch};
     Bindings fresh;
     loan = fresh.extract(
         fresh.emplace(std::move(key), std::make_unique<Binding>(*this, query, table)));

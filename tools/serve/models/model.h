@@ -19,10 +19,18 @@ namespace coppice::serve {
 /// The columns of a request, whatever its protocol. Each is made only if the model wants it.
 struct RequestTable {
   Header header;
-  ColumnBatch batch;
+  /// Absent for named tensors.
+  std::optional<int64_t> rows = {};
+  /// Whether it, or any of its tensors, has several rows.
+  bool is_batch = false;
+  std::function<TypedColumn(size_t place, const InputColumn& input)> column = nullptr;
   /// Stores a column in `out`, which is one row and borrows any strings. Returns false if that
   /// would take more than a copy. It may be null.
   std::function<bool(size_t place, Tensor& out)> copy_plain_row = nullptr;
+};
+
+struct NeedsWorker {
+  bool is_batch = false;
 };
 
 /// What a request asks of a model.
@@ -35,9 +43,14 @@ struct Query {
   bool on_loop = false;
   /// Otherwise the scores of a lone row may come without its inputs.
   bool wants_inputs = false;
+  size_t body_bytes = 0;
+  /// Whether its rows are tf.Examples' features, whatever those are called, if the graph parses
+  /// any.
+  bool has_examples = false;
 };
 
-struct NeedsWorker {};
+/// A body of empty rows is small, but its table is not.
+void CheckCellCount(const Query& query, size_t rows, size_t columns);
 
 struct ScoredRows {
   /// Keeps alive the reader that the batch points into, if there is one.

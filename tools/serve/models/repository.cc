@@ -65,6 +65,10 @@ void ModelRepository::Refresh(const std::string& name, const ModelFolder& folder
   std::set<int64_t> labelled;
   for (const auto& [label, number] : folder.labels) labelled.insert(number);
 
+  if (current == nullptr && watched.trusted.empty()) {
+    for (const auto& [number, path] : folder.versions) watched.trusted[number] = StampOf(path);
+  }
+
   std::set<int64_t> wanted;
   int64_t serving = 0;
   for (const auto& [number, path] : folder.versions) {
@@ -73,18 +77,19 @@ void ModelRepository::Refresh(const std::string& name, const ModelFolder& folder
     Stamps& stamps = watched.stamps[number];
     const uint64_t stamp = StampOf(path);
     const bool lies_still = std::exchange(stamps.seen, stamp) == stamp || !has_started_;
-    // Going back to an older version is the operator's own doing, and is not questioned.
-    const bool succeeds = current != nullptr && number >= ParseVersion(current->version());
     if (lies_still && std::exchange(stamps.tried, stamp) != stamp)
-      Load(name, number, path, succeeds ? current.get() : nullptr, watched);
+      Load(name, number, path, current.get(), watched);
     serving += versions.contains(number) && versions[number].model != nullptr ? 1 : 0;
   }
 
   // A label moves only once its new version answers, and the last good version outlives its files.
   auto& labels = watched.served.labels;
-  std::erase_if(labels, [&](const auto& label) { return !folder.labels.contains(label.first); });
+  const auto is_unlinked = [&](const auto& label) { return !folder.labels.contains(label.first); };
+  std::erase_if(labels, is_unlinked);
+  std::erase_if(watched.label_histories, is_unlinked);
   for (const auto& [label, number] : folder.labels) {
-    if (versions.contains(number) && versions[number].model != nullptr) labels[label] = number;
+    if (versions.contains(number) && versions[number].model != nullptr)
+      MoveLabel(name, label, number, watched);
     if (labels.contains(label)) wanted.insert(labels[label]);
   }
   if (serving == 0 && current != nullptr) wanted.insert(*ParseVersion(current->version()));
@@ -95,22 +100,50 @@ void ModelRepository::Refresh(const std::string& name, const ModelFolder& folder
   }
   std::erase_if(versions, is_unwanted);
   std::erase_if(watched.stamps, is_unwanted);
+  std::erase_if(watched.trusted,
+                [&](const auto& each) { return !folder.versions.contains(each.first); });
+}
+
+void ModelRepository::MoveLabel(const std::string& name, const std::string& label, int64_t number,
+                                Watched& watched) {
+  int64_t& place = watched.served.labels.try_emplace(label, number).first->second;
+  const ServedModel& old = *watched.served.versions.at(place).model;
+  const ServedModel& next = *watched.served.versions.at(number).model;
+  LabelHistory& history = watched.label_histories[label];
+  if (history.denied == next.fingerprint()) return;
+  try {
+    if (!history.held.contains(next.fingerprint()) && place != number) CheckSuccessor(old, next);
+  } catch (const Error& error) {
+    history.denied = next.fingerprint();
+    news_.push_back(fmt::format("refused to move the label {} of {} to version {}: {}",
+                                Quote(label), Quote(name), number, error.what()));
+    return;
+  }
+  history.held.insert(next.fingerprint());
+  history.denied.clear();
+  if (std::exchange(place, number) != number) {
+    news_.push_back(
+        fmt::format("moved the label {} of {} to version {}", Quote(label), Quote(name), number));
+  }
 }
 
 void ModelRepository::Load(const std::string& name, int64_t number,
-                           const std::filesystem::path& path, const ServedModel* predecessor,
+                           const std::filesystem::path& path, const ServedModel* current,
                            Watched& watched) {
   const ServerClock::time_point start = ServerClock::now();
   ModelVersion& version = watched.served.versions[number];
   version.meter = metrics_.MeterOf(name, std::to_string(number));
+  const uint64_t stamp = watched.stamps[number].tried;
+  const ServedModel* const predecessor = version.model != nullptr ? version.model.get() : current;
   try {
+    Require(name.find(':') == std::string::npos,
+            "a model's name cannot hold a ':', as no URL could name it");
     const auto model = std::make_shared<const ServedModel>(
         name, number, Import(FindModelIn(path)), Limits{.max_run_bytes = options_.max_run_bytes});
-    Require(StampOf(path) == watched.stamps[number].tried, "its files changed as they were read");
-    if (predecessor != nullptr) {
-      At("it cannot answer the requests of version " + predecessor->version(),
-         [&] { CheckSuccessor(*predecessor, *model); });
-    }
+    Require(StampOf(path) == stamp, "its files changed as they were read");
+    if (predecessor != nullptr && watched.trusted[number] != stamp)
+      CheckSuccessor(*predecessor, *model);
+    watched.trusted[number] = stamp;
     version.model = model;
     version.failure.clear();
     news_.push_back(fmt::format("serving {} version {}, fingerprint {}, {}, loaded in {} ms",

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,15 +50,27 @@ class ModelRepository {
     uint64_t seen = 0;
     uint64_t tried = 0;
   };
+  /// By their fingerprints, the versions that a label has stood for, and the one it was last
+  /// denied.
+  struct LabelHistory {
+    std::set<std::string> held;
+    std::string denied;
+  };
   struct Watched {
     ModelVersions served;
     std::map<int64_t, Stamps> stamps;
+    /// The stamps of versions that were there at the start or have been served. Going back to one
+    /// is the operator's own doing, and is not questioned.
+    std::map<int64_t, uint64_t> trusted;
+    std::map<std::string, LabelHistory> label_histories;
     bool was_absent = false;
   };
 
   void Refresh(const std::string& name, const ModelFolder& folder, Watched& watched);
   void Load(const std::string& name, int64_t number, const std::filesystem::path& path,
-            const ServedModel* predecessor, Watched& watched);
+            const ServedModel* current, Watched& watched);
+  void MoveLabel(const std::string& name, const std::string& label, int64_t number,
+                 Watched& watched);
   void Publish();
 
   const ServeOptions& options_;

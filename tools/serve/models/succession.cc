@@ -106,9 +106,7 @@ void CheckOrder(const Graph& old, const Graph& next) {
     Fail("its classes are {}, but were {}", ListNames(classes), ListNames(before));
 }
 
-}  // namespace
-
-void CheckSuccessor(const ServedModel& old, const ServedModel& next) {
+void CheckSignatures(const ServedModel& old, const ServedModel& next) {
   const auto check = [&](const Signature& before, std::string_view name) {
     const Signature& signature = next.FindSignature(name);
     At("the signature " + Quote(before.name), [&] {
@@ -122,7 +120,15 @@ void CheckSuccessor(const ServedModel& old, const ServedModel& next) {
   for (const Signature& signature : old.graph().signatures) {
     if (signature.variant_of.empty() && !IsOfStages(signature)) check(signature, signature.name);
   }
-  CheckOrder(old.graph(), next.graph());
+}
+
+}  // namespace
+
+void CheckSuccessor(const ServedModel& old, const ServedModel& next) {
+  At("it cannot answer the requests of version " + old.version(), [&] {
+    CheckSignatures(old, next);
+    CheckOrder(old.graph(), next.graph());
+  });
 }
 
 }  // namespace coppice::serve

@@ -1,6 +1,3 @@
-#include <algorithm>
-
-#include "runtime/fail.h"
 #include "tools/serve/protocols/protocols.h"
 
 namespace coppice::serve {
@@ -15,15 +12,10 @@ HttpResponse Inference::Answer(Endpoint endpoint) {
 Query Inference::QueryFor(std::string_view signature, std::vector<std::string> outputs) const {
   return {model.FindSignature(signature.empty() ? request.parameters.Find("signature") : signature),
           outputs.empty() ? request.parameters.FindAll("fetch") : std::move(outputs),
-          request.deadline, on_loop, wants_inputs};
-}
-
-void Inference::CheckCellCount(size_t rows, size_t columns) const {
-  constexpr size_t kMostOnLoop = 1 << 15;
-  const size_t most = std::max<size_t>(1 << 24, request.body.size());
-  if (rows * columns > most)
-    Fail(ErrorCode::kLimit, "its {} rows would make a table of more than {} cells", rows, most);
-  if (on_loop && rows * columns > kMostOnLoop) throw NeedsWorker();
+          request.deadline,
+          on_loop,
+          wants_inputs,
+          request.body.size()};
 }
 
 }  // namespace coppice::serve

@@ -14,6 +14,10 @@ namespace coppice::serve {
 
 using JsonValue = simdjson::dom::element;
 
+/// The string that stands for a bare NaN, which is not the word "NaN". It ends in a noncharacter,
+/// which Unicode keeps for such use within a program.
+inline constexpr std::string_view kBareNan = "NaN\uFDD0";
+
 /// The JSON object of a request, in which NaN and Infinity may be bare. Its values last as long as
 /// it does, and a thread has one at a time.
 class JsonBody {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <functional>
 #include <map>
 #include <unordered_map>
 
@@ -16,11 +16,13 @@ namespace {
 namespace dom = simdjson::dom;
 
 std::optional<double> NonFiniteNumber(std::string_view word) {
-  if (word == "NaN") return std::nan("");
+  if (word == kBareNan || word == "NaN") return std::nan("");
   if (word == "Infinity") return HUGE_VAL;
   if (word == "-Infinity") return -HUGE_VAL;
   return std::nullopt;
 }
+
+bool IsBareNan(JsonValue value) { return value.is_string() && std::string_view(value) == kBareNan; }
 
 JsonValue JsonNull() {
   static dom::parser parser;
@@ -40,7 +42,7 @@ int64_t LengthOf(dom::array list) {
 /// Takes rows one after another, and flattens them.
 class JsonColumn {
  public:
-  JsonColumn(JsonValue first_row, int64_t rows) {
+  JsonColumn(JsonValue first_row, int64_t rows, DType wanted) : wanted_(wanted) {
     for (JsonValue level = first_row; level.is_array();) {
       const dom::array list(level);
       row_shape_.push_back(LengthOf(list));
@@ -83,6 +85,8 @@ class JsonColumn {
   }
 
   void AddLeaf(JsonValue value) {
+    // Only a float can be NaN. For any other type, that is how Python writes a missing value.
+    if (!IsFloat(wanted_) && IsBareNan(value)) value = JsonNull();
     leaves_.push_back(value);
     switch (value.type()) {
       case dom::element_type::DOUBLE:
@@ -105,15 +109,14 @@ class JsonColumn {
   TypedColumn Elements(const Shape& shape) const {
     const size_t values = leaves_.size() - nulls_;
     TypedColumn column;
-    if (integers_ == values && values > 0) {
-      column.value = Numbers<int64_t>(shape, 0);
-    } else if (integers_ + floats_ + non_finite_ == values &&
-               (non_finite_ < values || values == 0)) {
-      // "NaN" with no number beside it may be a word.
+    if (IsFloat(wanted_) && integers_ + floats_ + non_finite_ == values) {
       column.value = Numbers<double>(shape, std::nan(""));
+    } else if (integers_ == values) {
+      column.value = Numbers<int64_t>(shape, 0);
     } else {
       std::vector<std::string> texts(leaves_.size());
-      std::ranges::transform(leaves_, texts.begin(), TextOf);
+      std::ranges::transform(leaves_, texts.begin(),
+                             [this](JsonValue leaf) { return TextOf(leaf); });
       column.value = Tensor::Of(texts, shape);
     }
     if (nulls_ > 0) column.missing.resize(leaves_.size());
@@ -131,14 +134,23 @@ class JsonColumn {
     return tensor;
   }
 
-  static std::string TextOf(JsonValue leaf) {
+  std::string TextOf(JsonValue leaf) const {
     if (leaf.is_null()) return "";
-    if (leaf.is_string()) return std::string(std::string_view(leaf));
+    if (leaf.is_string()) return IsBareNan(leaf) ? "NaN" : std::string(std::string_view(leaf));
+    if (leaf.is_number() && wanted_ == DType::kFloat32)
+      return fmt::format("{}", static_cast<float>(double(leaf)));
+    if (leaf.type() == dom::element_type::DOUBLE && !IsFloat(wanted_)) {
+      // A whole number has the same text with a point as without. Adding 0 drops the sign of -0.
+      const double number = double(leaf) + 0.0;
+      if (std::trunc(number) == number && std::abs(number) <= 0x1p64)
+        return fmt::format("{:.0f}", number);
+    }
     if (!leaf.is_object()) return TextOfScalar(leaf);
     Require(!HasNamedParts(leaf), "expected a value or a list, got an object");
     return DecodeBase64(std::string_view(leaf["b64"]));
   }
 
+  DType wanted_;
   Shape row_shape_;
   int64_t rows_ = 0;
   int depth_ = 0;
@@ -163,7 +175,7 @@ bool CopyPlainValue(JsonValue value, T& out) {
     out = static_cast<T>(number);
     return true;
   } else {
-    return value.get(out) == simdjson::SUCCESS;
+    return value.get(out) == simdjson::SUCCESS && !IsBareNan(value);
   }
 }
 
@@ -179,6 +191,15 @@ bool CopyPlainValues(JsonValue row, Tensor& tensor) {
   return true;
 }
 
+/// `VoteForNumbers`, with no vote for a bare NaN.
+int VoteOf(JsonValue value) {
+  if (value.is_number()) return 1;
+  if (!value.is_array()) return IsBareNan(value) ? 0 : VoteForNumbers(value, {});
+  int lowest = 1;
+  for (const JsonValue item : dom::array(value)) lowest = std::min(lowest, VoteOf(item));
+  return lowest;
+}
+
 /// As for a file of JSON rows. It only chooses among a signature's variants.
 DType TypeByVotes(int64_t lead_of_numbers) {
   return lead_of_numbers >= 0 ? DType::kFloat64 : DType::kString;
@@ -187,53 +208,60 @@ DType TypeByVotes(int64_t lead_of_numbers) {
 /// Objects as a grid of values, with a column for each key that any of them has.
 class JsonGrid {
  public:
-  JsonGrid(dom::array rows, std::string_view row_word, const Inference& inference)
-      : rows_(LengthOf(rows)) {
+  /// Nothing where a row lacks the key.
+  using Cell = std::optional<JsonValue>;
+
+  JsonGrid(dom::array rows, std::string_view row_word, const Query& query)
+      : rows_(LengthOf(rows)), row_word_(row_word) {
     int64_t row = 0;
     for (const JsonValue item : rows) {
       Require(item.is_object(), "{} {} is not an object", row_word, row + 1);
-      inference.CheckCellCount(rows_, dom::object(item).size());
-      if (row == 0) keys_.reserve(dom::object(item).size());
-      if (rows_ == 1) cells_.reserve(keys_.capacity());
+      const dom::object members(item);
+      CheckCellCount(query, rows_, members.size());
+      if (row == 0) keys_.reserve(members.size());
+      if (row == 0) cells_.reserve(members.size() * rows_);
       size_t place = 0;
-      for (const auto [key, value] : dom::object(item)) {
+      for (const auto [key, value] : members) {
         // Rows mostly have the first one's keys, in its order.
         if (row > 0 && (place >= keys_.size() || keys_[place] != key)) place = PlaceOf(key);
-        if (place == keys_.size()) AddColumn(key, inference);
+        if (place == keys_.size()) AddColumn(key, std::nullopt, query);
         cells_[place++ * rows_ + row] = value;
       }
       ++row;
     }
   }
 
-  void AddToEachRow(dom::object members, const Inference& inference) {
-    inference.CheckCellCount(rows_, simdjson::minify(members).size());
+  void AddToEachRow(dom::object members, const Query& query) {
+    CheckCellCount(query, rows_, simdjson::minify(members).size());
     for (const auto [key, value] : members) {
       if (PlaceOf(key) < keys_.size()) Fail("{} is both in the context and not", Quote(key));
-      AddColumn(key, inference);
-      std::fill(cells_.end() - rows_, cells_.end(), value);
+      AddColumn(key, value, query);
     }
   }
 
   Header MakeHeader() const {
     Header header{{keys_.begin(), keys_.end()}, std::vector<DType>(keys_.size())};
-    const CellFormat format;
     for (size_t place = 0; place < keys_.size(); ++place) {
       int64_t lead = 0;
-      for (const JsonValue cell : CellsOf(place)) lead += VoteForNumbers(cell, format);
+      for (const Cell& cell : CellsOf(place)) lead += cell ? VoteOf(*cell) : 0;
       header.types[place] = TypeByVotes(lead);
     }
     return header;
   }
 
-  TypedColumn Column(size_t place) {
+  TypedColumn Column(size_t place, const InputColumn& input) {
     if (rows_ > 1) FillGapsFromOtherSpellings(place);
-    JsonColumn column(CellsOf(place)[0], rows_);
-    for (const JsonValue cell : CellsOf(place)) column.AddRow(cell);
+    const std::span<const Cell> cells = CellsOf(place);
+    if (const auto gap = std::ranges::find_if(cells, std::logical_not()); gap != cells.end()) {
+      Require(input.optional, "{} {} leaves it out; a missing value is written as null", row_word_,
+              gap - cells.begin() + 1);
+    }
+    JsonColumn column(cells[0].value_or(JsonNull()), rows_, input.type.dtype);
+    for (const Cell& cell : cells) column.AddRow(cell ? *cell : JsonNull());
     return column.Finish();
   }
 
-  std::span<const JsonValue> CellsOf(size_t place) const {
+  std::span<const Cell> CellsOf(size_t place) const {
     return std::span(cells_).subspan(place * rows_, rows_);
   }
 
@@ -245,33 +273,35 @@ class JsonGrid {
     return found != places_.end() ? found->second : keys_.size();
   }
 
-  void AddColumn(std::string_view key, const Inference& inference) {
+  void AddColumn(std::string_view key, const Cell& filler, const Query& query) {
     keys_.push_back(key);
-    inference.CheckCellCount(rows_, keys_.size());
-    std::fill_n(std::back_inserter(cells_), rows_, JsonNull());
+    CheckCellCount(query, rows_, keys_.size());
+    for (int64_t row = 0; row < rows_; ++row) cells_.push_back(filler);
   }
 
   /// Keys that are alike are one column, unless a row has a value for both.
   void FillGapsFromOtherSpellings(size_t place) {
-    const auto is_null = [](JsonValue cell) { return cell.is_null(); };
+    const auto is_null = [](const Cell& cell) { return !cell || cell->is_null(); };
     if (places_.empty() || std::ranges::none_of(CellsOf(place), is_null)) return;
     for (size_t i = by_loose_key_.size(); i < keys_.size(); ++i)
       by_loose_key_.emplace(NameKey(keys_[i], Likeness::kLoose), i);
     const auto [first, last] = by_loose_key_.equal_range(NameKey(keys_[place], Likeness::kLoose));
-    const auto has_a_gap = [](JsonValue a, JsonValue b) { return a.is_null() || b.is_null(); };
+    const auto has_a_gap = [&](const Cell& a, const Cell& b) { return is_null(a) || is_null(b); };
     for (auto twin = first; twin != last; ++twin) {
       if (!std::ranges::equal(CellsOf(place), CellsOf(twin->second), has_a_gap)) continue;
       for (int64_t row = 0; row < rows_; ++row) {
-        JsonValue& cell = cells_[place * rows_ + row];
-        if (cell.is_null()) cell = CellsOf(twin->second)[row];
+        Cell& cell = cells_[place * rows_ + row];
+        const Cell& other = CellsOf(twin->second)[row];
+        if (is_null(cell) && other) cell = other;
       }
     }
   }
 
   int64_t rows_;
+  std::string_view row_word_;
   std::vector<std::string_view> keys_;
   /// A column after another.
-  std::vector<JsonValue> cells_;
+  std::vector<Cell> cells_;
   std::unordered_map<std::string_view, size_t> places_;
   size_t indexed_ = 0;
   std::multimap<std::string, size_t> by_loose_key_;
@@ -279,16 +309,17 @@ class JsonGrid {
 
 }  // namespace
 
-TypedColumn ColumnOfJson(JsonValue value) {
+TypedColumn ColumnOfJson(JsonValue value, DType wanted) {
   if (!value.is_array()) {
-    JsonColumn row(value, 1);
+    JsonColumn row(value, 1, wanted);
     row.AddRow(value);
     TypedColumn scalar = row.Finish();
     scalar.value = scalar.value.tensor.Reshaped({});
     return scalar;
   }
   const dom::array rows(value);
-  JsonColumn column(rows.begin() != rows.end() ? *rows.begin() : JsonNull(), LengthOf(rows));
+  JsonColumn column(rows.begin() != rows.end() ? *rows.begin() : JsonNull(), LengthOf(rows),
+                    wanted);
   for (const JsonValue row : rows) column.AddRow(row);
   return column.Finish();
 }
@@ -313,16 +344,19 @@ bool HasNamedParts(JsonValue value) {
 }
 
 RequestTable TableOfTensors(JsonValue tensors, bool has_rows) {
-  RequestTable table{{.is_lone_value = !HasNamedParts(tensors)}, {}};
-  if (has_rows) table.batch.rows = LengthOf(dom::array(tensors));
+  RequestTable table{{.is_lone_value = !HasNamedParts(tensors)}};
+  if (has_rows) table.rows = LengthOf(dom::array(tensors));
   const auto add = [&](std::string_view name, JsonValue value) {
     table.header.names.emplace_back(name);
-    table.header.types.push_back(TypeByVotes(VoteForNumbers(value, {})));
+    table.header.types.push_back(TypeByVotes(VoteOf(value)));
+    table.is_batch = table.is_batch || (value.is_array() && dom::array(value).size() > 1);
   };
   if (table.header.is_lone_value) {
     add("", tensors);
-    table.batch.column = [tensors](size_t /*place*/) { return ColumnOfJson(tensors); };
-    if (table.batch.rows == 1) {
+    table.column = [tensors](size_t /*place*/, const InputColumn& input) {
+      return ColumnOfJson(tensors, input.type.dtype);
+    };
+    if (table.rows == 1) {
       table.copy_plain_row = [row = *dom::array(tensors).begin()](size_t /*place*/, Tensor& out) {
         return CopyPlainJson(row, out);
       };
@@ -334,19 +368,23 @@ RequestTable TableOfTensors(JsonValue tensors, bool has_rows) {
     add(name, value);
     values->push_back(value);
   }
-  table.batch.column = [values](size_t place) { return ColumnOfJson((*values)[place]); };
+  table.column = [values](size_t place, const InputColumn& input) {
+    return ColumnOfJson((*values)[place], input.type.dtype);
+  };
   return table;
 }
 
-RequestTable TableOfObjects(dom::array rows, std::string_view row_word, const Inference& inference,
+RequestTable TableOfObjects(dom::array rows, std::string_view row_word, const Query& query,
                             std::optional<dom::object> context) {
-  const auto grid = std::make_shared<JsonGrid>(rows, row_word, inference);
-  if (context) grid->AddToEachRow(*context, inference);
-  RequestTable table{grid->MakeHeader(),
-                     {LengthOf(rows), [grid](size_t place) { return grid->Column(place); }}};
-  if (table.batch.rows == 1) {
+  const auto grid = std::make_shared<JsonGrid>(rows, row_word, query);
+  if (context) grid->AddToEachRow(*context, query);
+  RequestTable table{grid->MakeHeader(), LengthOf(rows), LengthOf(rows) > 1};
+  table.column = [grid](size_t place, const InputColumn& input) {
+    return grid->Column(place, input);
+  };
+  if (table.rows == 1) {
     table.copy_plain_row = [grid](size_t place, Tensor& out) {
-      return CopyPlainJson(grid->CellsOf(place)[0], out);
+      return CopyPlainJson(*grid->CellsOf(place)[0], out);
     };
   }
   return table;

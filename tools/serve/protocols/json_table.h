@@ -3,14 +3,14 @@
 #include <optional>
 #include <string_view>
 
+#include "tools/serve/models/model.h"
 #include "tools/serve/protocols/json_body.h"
-#include "tools/serve/protocols/protocols.h"
 
 namespace coppice::serve {
 
-/// A value, or lists of them, in the narrowest type that holds them all. The table layer gives it
-/// the input's type. Lists that differ in length make it ragged.
-TypedColumn ColumnOfJson(JsonValue value);
+/// A value, or lists of them, in a type from which the table layer makes each the `wanted` value
+/// that it would be alone. Lists that differ in length make it ragged.
+TypedColumn ColumnOfJson(JsonValue value, DType wanted);
 
 /// Fills `out` from a value or a flat list, unless that takes converting or they are not as many.
 /// Strings are borrowed.
@@ -23,9 +23,9 @@ bool HasNamedParts(JsonValue value);
 /// list.
 RequestTable TableOfTensors(JsonValue tensors, bool has_rows);
 
-/// A list of objects, which may leave out keys. Each also has the members of `context`.
+/// A list of objects, each with the members of `context` too. One may leave out only the keys
+/// of optional inputs, and those that no input reads.
 RequestTable TableOfObjects(simdjson::dom::array rows, std::string_view row_word,
-                            const Inference& inference,
-                            std::optional<simdjson::dom::object> context = {});
+                            const Query& query, std::optional<simdjson::dom::object> context = {});
 
 }  // namespace coppice::serve

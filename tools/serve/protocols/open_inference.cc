@@ -79,7 +79,7 @@ Tensor ReadBinaryTensor(DType dtype, const Shape& shape, std::string_view bytes)
 TypedColumn ReadJsonTensor(DType dtype, const Shape& shape, JsonValue data) {
   if (Tensor plain(dtype, shape); CopyPlainJson(data, plain))
     return {dtype == DType::kString ? plain.Copy() : plain};
-  TypedColumn column = ColumnOfJson(data);
+  TypedColumn column = ColumnOfJson(data, dtype);
   const Tensor& given = column.value.tensor;
   Require(column.value.layout == Layout::kDense, "its lists do not all have the same length");
   Require(given.rank() <= 1 ? given.size() == shape.elements() : given.shape() == shape,
@@ -136,8 +136,11 @@ RequestTable TableOfInputs(simdjson::dom::array inputs, std::string_view binary,
     std::copy_n(given.data(), given.byte_size(), out.mutable_data());
     return true;
   };
-  return {std::move(header),
-          {std::nullopt, [columns](size_t place) { return (*columns)[place]; }},
+  const bool is_batch = std::ranges::any_of(*columns, [](const TypedColumn& column) {
+    return column.value.tensor.rank() > 0 && column.value.tensor.dim(0) > 1;
+  });
+  return {std::move(header), std::nullopt, is_batch,
+          [columns](size_t place, const InputColumn& /*input*/) { return (*columns)[place]; },
           copy};
 }
 

@@ -16,8 +16,6 @@ struct Inference {
   HttpResponse Answer(Endpoint endpoint);
   /// What the body does not name, the URL's `signature` and `fetch` may.
   Query QueryFor(std::string_view signature = {}, std::vector<std::string> outputs = {}) const;
-  /// A body of empty rows is small, but its table is not.
-  void CheckCellCount(size_t rows, size_t columns) const;
 
   const ServedModel& model;
   const HttpRequest& request;

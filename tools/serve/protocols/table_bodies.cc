@@ -6,6 +6,7 @@
 #include "runtime/fail.h"
 #include "runtime/values/text.h"
 #include "tools/rows/columnar/columnar.h"
+#include "tools/rows/json/object_scanner.h"
 #include "tools/rows/rows.h"
 #include "tools/serve/protocols/protocols.h"
 
@@ -32,6 +33,32 @@ char CharacterOf(const HttpFields& parameters, std::string_view name) {
   const std::string_view text = parameters.Find(name);
   Require(text.size() <= 1, "{} takes one character", name);
   return text.empty() ? '\0' : text[0];
+}
+
+/// A bare `?name` is true.
+bool FlagOf(const HttpFields& parameters, std::string_view name) {
+  const std::vector<std::string> values = parameters.FindAll(name);
+  if (values.empty()) return false;
+  const std::string value = Lowercase(values[0]);
+  if (value == "false" || value == "0") return false;
+  Require(value.empty() || value == "true" || value == "1", "{} takes true or false", name);
+  return true;
+}
+
+bool IsJson(const TextFormat& text) {
+  return text.format == RowFormat::kJson || text.format == RowFormat::kJsonLines;
+}
+
+size_t CountJsonRows(std::string_view text) {
+  size_t rows = 0;
+  for (ObjectScanner scanner(WithoutByteOrderMark(text), 1); !scanner.Next().empty();) ++rows;
+  return rows;
+}
+
+bool MayHaveSeveralRows(std::string_view body, const TextFormat& text) {
+  if (IsJson(text)) return CountJsonRows(body) > 1;
+  const std::string_view lines = TrimSpace(body);
+  return std::ranges::count(lines, '\n') > 1 || std::ranges::count(lines, '\r') > 1;
 }
 
 ReadOptions ReadOptionsOf(const Inference& inference) {
@@ -79,18 +106,18 @@ size_t MostColumnsOf(const Inference& inference, RowReader& reader) {
 HttpResponse AnswerText(Inference& inference, const TextFormat& text) {
   const HttpRequest& request = inference.request;
   const ReadOptions options = ReadOptionsOf(inference);
-  const bool is_json = text.format == RowFormat::kJson || text.format == RowFormat::kJsonLines;
-  std::unique_ptr<RowReader> reader = (is_json ? OpenJsonRows : OpenCsv)(
+  const bool is_verbatim = FlagOf(request.parameters, "verbatim");
+  std::unique_ptr<RowReader> reader = (IsJson(text) ? OpenJsonRows : OpenCsv)(
       ByteStream(std::string(WithoutByteOrderMark(request.body))), options);
-  if (is_json)
-    inference.CheckCellCount(std::ranges::count(request.body, '{'),
-                             MostColumnsOf(inference, *reader));
+  if (IsJson(text))
+    CheckCellCount(inference.QueryFor(), CountJsonRows(request.body),
+                   MostColumnsOf(inference, *reader));
   const std::vector<std::string> kept = ScoreRows(inference, std::move(reader), options.keep);
   const ScoredRows& scores = inference.scores;
   std::vector<OutputColumn> columns(kept.size());
   for (size_t i = 0; i < kept.size(); ++i) columns[i] = {kept[i], scores.batch.kept[i]};
   columns.insert(columns.end(), scores.outputs.begin(), scores.outputs.end());
-  RowWriter writer(text.format, /*verbatim=*/!request.parameters.FindAll("verbatim").empty());
+  RowWriter writer(text.format, is_verbatim);
   std::string out = writer.Emit(writer.Format(columns, scores.batch.rows.value()));
   out += writer.Finish();
   return {std::move(out), text.answer_type};
@@ -132,7 +159,8 @@ std::optional<HttpResponse> AnswerTable(Inference& inference) {
     if (!TrimSpace(WithoutByteOrderMark(request.body)).starts_with('[')) return std::nullopt;
     text = &kJsonArray;
   }
-  if (inference.on_loop) throw NeedsWorker();
+  if (inference.on_loop)
+    throw NeedsWorker{type == kArrowType || MayHaveSeveralRows(request.body, *text)};
   return type == kArrowType ? AnswerArrow(inference) : AnswerText(inference, *text);
 }
 

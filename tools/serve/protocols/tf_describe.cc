@@ -71,11 +71,12 @@ HttpResponse DescribeStatus(const ModelVersions& model, const ModelVersion* only
     }
   }
   const auto status = [](const auto& each) {
-    const bool is_served = each.second->model != nullptr;
+    // One whose files were overwritten with bad ones both answers and has a failure.
+    const std::string& failure = each.second->failure;
     return fmt::format(
         R"({{"version": "{}", "state": "{}", "status": {{"error_code": "{}", "error_message": {}}}}})",
-        each.first, is_served ? "AVAILABLE" : "END", is_served ? "OK" : "FAILED_PRECONDITION",
-        JsonString(is_served ? "" : Printable(each.second->failure)));
+        each.first, each.second->model != nullptr ? "AVAILABLE" : "END",
+        failure.empty() ? "OK" : "FAILED_PRECONDITION", JsonString(Printable(failure)));
   };
   return {R"({"model_version_status": [)" + Join(listed, ", ", status) + "]}\n"};
 }

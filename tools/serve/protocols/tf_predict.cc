@@ -25,10 +25,10 @@ std::vector<std::string> OutputFilterOf(const JsonBody& body) {
   return names;
 }
 
-RequestTable TableOfInstances(JsonValue instances, const Inference& inference) {
+RequestTable TableOfInstances(JsonValue instances, const Query& query) {
   const auto rows = JsonAs<simdjson::dom::array>(instances, "instances");
   Require(rows.begin() != rows.end(), "there are no values in 'instances'");
-  return HasNamedParts(*rows.begin()) ? TableOfObjects(rows, "instance", inference)
+  return HasNamedParts(*rows.begin()) ? TableOfObjects(rows, "instance", query)
                                       : TableOfTensors(instances, /*has_rows=*/true);
 }
 
@@ -85,8 +85,9 @@ std::vector<Tensor> ScoreExamples(Inference& inference, const Choose& choose) {
   Require(examples.begin() != examples.end(), "there are no values in 'examples'");
   Query query = inference.QueryFor(SignatureNameOf(body));
   query.outputs = choose(query.signature);
+  query.has_examples = true;
   inference.scores = inference.model.Score(
-      query, TableOfObjects(examples, "example", inference,
+      query, TableOfObjects(examples, "example", query,
                             OptionalMember<simdjson::dom::object>(body.root(), "context")));
   const auto rows = static_cast<int64_t>(examples.size());
   std::vector<Tensor> matrices;
@@ -142,10 +143,10 @@ HttpResponse AnswerPredict(Inference& inference) {
   const auto inputs = OptionalMember(body.root(), "inputs");
   Require(instances.has_value() != inputs.has_value(),
           "a request has either 'instances' or 'inputs'");
+  const Query query = inference.QueryFor(SignatureNameOf(body), OutputFilterOf(body));
   inference.scores =
-      inference.model.Score(inference.QueryFor(SignatureNameOf(body), OutputFilterOf(body)),
-                            instances ? TableOfInstances(*instances, inference)
-                                      : TableOfTensors(*inputs, /*has_rows=*/false));
+      inference.model.Score(query, instances ? TableOfInstances(*instances, query)
+                                             : TableOfTensors(*inputs, /*has_rows=*/false));
   return {WritePredictions(inference.scores.outputs, instances.has_value())};
 }
 
