@@ -29,6 +29,10 @@ function(coppice_target name)
     # Collecting its garbage less often saves g++ a twentieth of its time.
     target_compile_options(${name} PRIVATE --param=ggc-min-heapsize=700000)
   endif()
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    # As on x86-64, so that text compares and hashes alike on both.
+    target_compile_options(${name} PRIVATE -fsigned-char)
+  endif()
   if(COPPICE_SANITIZE)
     target_compile_options(${name} PRIVATE -fsanitize=${COPPICE_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(${name} PRIVATE -fsanitize=${COPPICE_SANITIZE})

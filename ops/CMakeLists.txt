@@ -5,8 +5,16 @@ target_link_libraries(coppice_ops
   PUBLIC coppice_runtime
   PRIVATE Eigen3::Eigen PkgConfig::re2 PkgConfig::utf8proc ${COPPICE_FARMHASH})
 
-# SSSE3 would add a copy of each SIMD kernel, for processors that the plain target serves.
-target_compile_definitions(coppice_ops PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # Every such processor has NEON. SVE's vectors have no size, and the kernels keep arrays of them.
+  target_compile_definitions(coppice_ops PUBLIC HWY_COMPILE_ONLY_STATIC
+    "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  # Or Highway 1.0 compiles NEON for the crypto extension, and std::array cannot inline its vectors.
+  target_compile_definitions(coppice_ops PUBLIC TOOLCHAIN_MISS_SYS_AUXV_H)
+else()
+  # SSSE3 would add a copy of each SIMD kernel, for processors that the plain target serves.
+  target_compile_definitions(coppice_ops PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
+endif()
 # Highway's assertions would need its library; common/simd_dispatch.h says why that is not linked.
 target_compile_definitions(coppice_ops PUBLIC HWY_IS_DEBUG_BUILD=0)
 

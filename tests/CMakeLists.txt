@@ -30,7 +30,7 @@ target_compile_options(coppice_test_support PRIVATE -O0)
 target_link_libraries(c_test PRIVATE coppice::c)
 
 add_test(NAME generated_files COMMAND coppice_codegen ${PROJECT_SOURCE_DIR} --check)
-add_test(NAME schema_v1 COMMAND flatbuffers::flatc
+add_test(NAME schema_v1 COMMAND $<TARGET_FILE:flatbuffers::flatc>
   --conform ${CMAKE_CURRENT_SOURCE_DIR}/frozen/v1/graph.fbs ${PROJECT_SOURCE_DIR}/schema/graph.fbs)
 
 # The command, the manual's commands and the server, as a user meets them.
