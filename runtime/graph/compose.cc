@@ -185,9 +185,9 @@ void AddNamesOf(const Graph& graph, const Signature& signature, std::vector<std:
 void MergeMetadata(Graph& whole, const Graph& part, std::string_view joint) {
   for (const auto& [key, value] : part.metadata) {
     // A host feeds the whole, not the part.
-    if (key == "features") continue;
+    if (key == kFeaturesKey) continue;
     std::string& merged = whole.metadata[key];
-    merged = key == "source" && !merged.empty() ? merged.append(joint).append(value) : value;
+    merged = key == kSourceKey && !merged.empty() ? merged.append(joint).append(value) : value;
   }
   // Python marks the gaps in such inputs, which another stage might take for words.
   whole.metadata.erase("empty_string_means");
@@ -249,7 +249,7 @@ Graph Compose(const Graph& first, const Graph& second, const std::string& first_
     return output.name == "prediction";
   };
   if (std::ranges::none_of(variants[0].earlier, is_prediction))
-    whole.metadata.erase("class_labels");
+    whole.metadata.erase(kClassLabelsKey);
   MergeMetadata(whole, second, ", then ");
   std::vector<std::string> names;
   AddNamesOf(second, back, names);
@@ -292,7 +292,7 @@ Graph SideBySide(const std::vector<NamedGraph>& models, const Registry& registry
   const auto has_other_classes = [&](const NamedGraph& model) {
     return ClassLabels(model.graph) != ClassLabels(whole);
   };
-  if (std::ranges::any_of(models, has_other_classes)) whole.metadata.erase("class_labels");
+  if (std::ranges::any_of(models, has_other_classes)) whole.metadata.erase(kClassLabelsKey);
   SetSignatures(whole, {std::move(joined)}, names);
   return whole;
 }

@@ -3,6 +3,7 @@
 
 #include "coppice/compose.h"
 #include "coppice/error.h"
+#include "runtime/graph/metadata.h"
 #include "runtime/table/variants.h"
 #include "runtime/values/elements.h"
 #include "runtime/values/text.h"
@@ -70,7 +71,7 @@ std::vector<FeatureInfo> InputsAsFeatures(const Graph& graph) {
 }  // namespace
 
 std::vector<FeatureInfo> FeaturesOf(const Graph& graph) {
-  const auto stored = graph.metadata.find("features");
+  const auto stored = graph.metadata.find(kFeaturesKey);
   if (stored == graph.metadata.end()) return InputsAsFeatures(graph);
   std::vector<FeatureInfo> features;
   for (const std::string_view line : Split(stored->second, '\n'))
@@ -79,7 +80,7 @@ std::vector<FeatureInfo> FeaturesOf(const Graph& graph) {
 }
 
 std::vector<std::string> ClassLabels(const Graph& graph) {
-  const auto stored = graph.metadata.find("class_labels");
+  const auto stored = graph.metadata.find(kClassLabelsKey);
   if (stored == graph.metadata.end()) return {};
   const std::vector<std::string_view> labels = Split(stored->second, '\n');
   return {labels.begin(), labels.end()};

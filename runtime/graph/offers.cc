@@ -32,15 +32,10 @@ StageOffers::StageOffers(const Graph& graph, const Signature& signature, const R
   Resources resources;
   Planning planning(graph, registry, limits, &resources, true);
   Lowered lowered = Lower(planning, graph, signature.inputs, TensorsOf(outputs));
-  // Folding finds shapes that the rules alone do not.
-  const Program program = Optimize(std::move(lowered.program));
+  Optimize(lowered);
   std::set<std::string_view> taken;
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const ValueType& type = lowered.output_types[i];
-    offers_.push_back({outputs[i].name, outputs[i].tensor,
-                       type.layout == Layout::kDense
-                           ? program.type(program.results[lowered.first_results[i]])
-                           : type});
+    offers_.push_back({outputs[i].name, outputs[i].tensor, lowered.output_types[i]});
     taken.insert(outputs[i].name);
   }
   output_count_ = offers_.size();

@@ -20,4 +20,14 @@ Program Optimize(Program program) {
   return Rewrite(Rewrite(Rewrite(std::move(program), kSimplify), kFuse), kFuse);
 }
 
+Program Optimize(Lowered& lowered) {
+  Program program = Optimize(std::move(lowered.program));
+  for (size_t i = 0; i < lowered.output_types.size(); ++i) {
+    ValueType& type = lowered.output_types[i];
+    if (type.layout == Layout::kDense)
+      type = program.type(program.results[lowered.first_results[i]]);
+  }
+  return program;
+}
+
 }  // namespace coppice

@@ -44,4 +44,8 @@ Program LowerFunction(const NodeInfo& caller, const FunctionName& name, int firs
 /// The remaining passes, unless optimizing is turned off.
 Program Optimize(Program program);
 
+/// The same for the program that it takes from `lowered`, whose output types gain the shapes that
+/// only folding finds.
+Program Optimize(Lowered& lowered);
+
 }  // namespace coppice

@@ -116,7 +116,7 @@ std::shared_ptr<const Entry> SessionState::MakeEntry(std::span<const SignatureIn
   Planning planning = MakePlanning(options.optimize && !outputs.empty());
   planning.check_shapes = options.check_shapes;
   Lowered lowered = Lower(planning, graph, inputs, TensorsOf(outputs), effects);
-  const Program program = Optimize(std::move(lowered.program));
+  const Program program = Optimize(lowered);
   Entry entry{MakePlan(program),
               std::move(lowered.inputs),
               std::move(lowered.first_arguments),
@@ -124,11 +124,10 @@ std::shared_ptr<const Entry> SessionState::MakeEntry(std::span<const SignatureIn
               std::move(lowered.output_types),
               std::move(lowered.first_results)};
   for (size_t i = 0; i < outputs.size(); ++i) {
-    ValueType& type = entry.output_types[i];
+    const ValueType& type = entry.output_types[i];
     if (type.dtype > DType::kString)
       Fail("the output {} is a {}, which cannot leave the graph", Quote(outputs[i].name),
            type.dtype);
-    if (type.layout == Layout::kDense) type = program.type(program.results[entry.first_results[i]]);
     entry.output_names.push_back(outputs[i].name);
   }
   return std::make_shared<const Entry>(std::move(entry));

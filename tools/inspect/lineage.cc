@@ -64,12 +64,12 @@ void Lineage::AddStageColumns() {
   }
   Planning planning = PlanningOf(session_);
   Lowered lowered = Lower(planning, graph, signature_.inputs, TensorsOf(outputs));
-  const Program program = Optimize(std::move(lowered.program));
+  Optimize(lowered);
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const ValueType& type = program.type(program.results[lowered.first_results[i]]);
+    const ValueType& type = lowered.output_types[i];
     const auto column = ComparedBy(nodes_, outputs[i].tensor);
     // One-hot columns, apart or as a matrix, are known by what they encode.
-    if (lowered.output_types[i].layout != Layout::kDense || forests::RowWidth(type.shape) != 1 ||
+    if (type.layout != Layout::kDense || forests::RowWidth(type.shape) != 1 ||
         (column && compared.count(*column) > 1))
       continue;
     std::string name = outputs[i].name;

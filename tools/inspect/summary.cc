@@ -23,15 +23,9 @@ Summary::SignatureSummary SummarizeSignature(const Session& session, const Signa
   Planning planning = PlanningOf(session);
   Lowered lowered =
       Lower(planning, session.graph(), signature.inputs, TensorsOf(signature.outputs));
-  // Folding finds shapes that the rules alone do not.
-  const Program program = Optimize(std::move(lowered.program));
-  for (size_t i = 0; i < signature.outputs.size(); ++i) {
-    const ValueType& declared = lowered.output_types[i];
-    summary.outputs.push_back(
-        {signature.outputs[i].name, declared.layout == Layout::kDense
-                                        ? program.type(program.results[lowered.first_results[i]])
-                                        : declared});
-  }
+  Optimize(lowered);
+  for (size_t i = 0; i < signature.outputs.size(); ++i)
+    summary.outputs.push_back({signature.outputs[i].name, lowered.output_types[i]});
   return summary;
 }
 
@@ -77,9 +71,9 @@ Summary::Summary(const Session& session) : found_forests(FindAllForests(session)
   file_bytes = SaveBytes(graph).size();
   class_labels = ClassLabels(graph);
   metadata = graph.metadata;
-  metadata.erase("class_labels");
+  metadata.erase(kClassLabelsKey);
   features = FeaturesOf(graph);
-  metadata.erase("features");
+  metadata.erase(kFeaturesKey);
   if (metadata.contains(kBaselineKey)) metadata[kBaselineKey] = review::DescribeBaseline(graph);
   passes_left = PassesLeft(graph);
   for (const Signature& signature : graph.signatures)

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "runtime/fail.h"
+#include "runtime/graph/metadata.h"
 
 namespace coppice {
 namespace {
@@ -81,10 +82,10 @@ Scores ScoreForest(const ConstantForest& forest, const Scope& scope, Output feat
 ModelGraph::ModelGraph(ModelInfo info) : info_(std::move(info)), scope_(graph_), here_(scope_) {
   Require(info_.features.empty() || std::ssize(info_.features) == info_.feature_count,
           "the model has {} features, but {} names", info_.feature_count, info_.features.size());
-  graph_.metadata["source"] = info_.source;
-  if (!info_.features.empty()) graph_.metadata["features"] = FeatureLines(info_.features);
+  graph_.metadata[kSourceKey] = info_.source;
+  if (!info_.features.empty()) graph_.metadata[kFeaturesKey] = FeatureLines(info_.features);
   for (const std::string& label : info_.class_labels)
-    graph_.metadata["class_labels"] += label + "\n";
+    graph_.metadata[kClassLabelsKey] += label + "\n";
 }
 
 void ModelGraph::AddUsualSignatures(Scorer score) {

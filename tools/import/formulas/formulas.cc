@@ -5,6 +5,7 @@
 #include <set>
 
 #include "runtime/graph/graph_tools.h"
+#include "runtime/graph/metadata.h"
 #include "runtime/values/dates.h"
 #include "runtime/values/text.h"
 #include "tools/import/formulas/functions.h"
@@ -73,7 +74,7 @@ Graph GraphOfScript(const Script& script, const ImportOptions& options) {
     output.tensor = {scope.WithName(output.name).AddNode("Identity", {{output.tensor}}), 0};
   scope.AddSignature("serving_default", std::move(outputs));
   DropUnused(graph);
-  graph.metadata["source"] = "formulas";
+  graph.metadata[kSourceKey] = "formulas";
   return graph;
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "runtime/graph/graph_tools.h"
+#include "runtime/graph/metadata.h"
 #include "runtime/values/elements.h"
 #include "runtime/values/text.h"
 #include "tools/import/onnx/op_table.h"
@@ -121,7 +122,7 @@ class ModelTranslator {
     for (const auto& [key, value] : model_.metadata)
       graph_.metadata["onnx." + std::string(key)] = value;
     const std::string producer = fmt::format("{} {}", model_.producer, model_.producer_version);
-    graph_.metadata["source"] =
+    graph_.metadata[kSourceKey] =
         model_.producer.empty() ? "ONNX" : fmt::format("ONNX from {}", TrimSpace(producer));
     for (const SignatureOutput& output : signature.outputs) {
       const Tensor* labels = ClassLabelsOf(output.tensor);
@@ -129,7 +130,7 @@ class ModelTranslator {
       std::string lines;
       for (int64_t i = 0; i < labels->size(); ++i) lines += TextAt(*labels, i) + "\n";
       if (std::ranges::count(lines, '\n') == labels->size())
-        graph_.metadata["class_labels"] = lines;
+        graph_.metadata[kClassLabelsKey] = lines;
     }
   }
 

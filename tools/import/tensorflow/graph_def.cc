@@ -2,6 +2,7 @@
 #include <set>
 
 #include "runtime/fail.h"
+#include "runtime/graph/metadata.h"
 #include "tools/import/tensorflow/conditionals.h"
 #include "tools/import/tensorflow/node_importer.h"
 #include "tools/import/tensorflow/protos.h"
@@ -58,7 +59,7 @@ Graph ImportGraphDef(std::string_view bytes, bool is_text, const ImportOptions& 
   RewriteConditionals(graph, AllOps());
   CheckSupport(graph, {{}}, AllOps());
   DropUnused(graph);
-  graph.metadata["source"] = "TensorFlow GraphDef";
+  graph.metadata[kSourceKey] = "TensorFlow GraphDef";
   return graph;
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/fail.h"
 #include "runtime/file/files.h"
+#include "runtime/graph/metadata.h"
 #include "tools/import/tensorflow/conditionals.h"
 #include "tools/import/tensorflow/forest_signature.h"
 #include "tools/import/tensorflow/initializer.h"
@@ -67,7 +68,7 @@ class SavedModelImporter {
     DropUnused(graph_);
     AddForestSignature(graph_);
     const std::string& version = source_.meta_info_def().tensorflow_version();
-    graph_.metadata["source"] =
+    graph_.metadata[kSourceKey] =
         fmt::format("TensorFlow {}SavedModel", version.empty() ? "" : version + " ");
     return std::move(graph_);
   }

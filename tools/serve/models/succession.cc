@@ -4,6 +4,7 @@
 
 #include "coppice/compose.h"
 #include "runtime/fail.h"
+#include "runtime/graph/metadata.h"
 #include "runtime/table/batches.h"
 #include "runtime/table/name_index.h"
 #include "runtime/table/variants.h"
@@ -89,7 +90,7 @@ void CheckOrder(const Graph& old, const Graph& next) {
   const auto takes_matrix = [](const Signature& signature) {
     return signature.inputs.size() == 1 && WidthOf(signature.inputs[0].type) > 1;
   };
-  if (old.metadata.contains("features") && next.metadata.contains("features") &&
+  if (old.metadata.contains(kFeaturesKey) && next.metadata.contains(kFeaturesKey) &&
       std::ranges::any_of(old.signatures, takes_matrix)) {
     const std::vector<FeatureInfo> before = FeaturesOf(old);
     const std::vector<FeatureInfo> features = FeaturesOf(next);
