@@ -2,6 +2,7 @@
 
 #include "ops/array/move.h"
 #include "ops/array/sizes.h"
+#include "ops/common/rules.h"
 #include "ops/common/string_index.h"
 #include "runtime/values/dispatch.h"
 
@@ -84,10 +85,6 @@ void ListDiff(Context& context) {
   }
   OutputPicked(context, input, positions.first(count));
   SetIndices(context.Allocate(1, {count}), positions.first(count));
-}
-
-void VectorShapes(const NodeInfo& /*node*/, std::span<ValueType> outputs) {
-  for (ValueType& output : outputs) output.shape = {Shape::kUnknown};
 }
 
 }  // namespace

@@ -26,6 +26,10 @@ bool RowsOfFirstInput(const NodeInfo& node) {
   return true;
 }
 
+void VectorShapes(const NodeInfo& /*node*/, std::span<ValueType> outputs) {
+  for (ValueType& output : outputs) output.shape = {Shape::kUnknown};
+}
+
 bool AllInputsAreRows(const NodeInfo& node) {
   for (int i = 0; i < node.input_count(); ++i) {
     if (!node.by_row(i)) return false;

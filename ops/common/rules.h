@@ -9,6 +9,9 @@ namespace coppice {
 /// Has an op whose attribute T is float16 compute in float32, so that it needs no kernel for that.
 Replacement HalfAsFloat(Rewriter& rewriter, const NodeInfo& node);
 
+/// For `Op::shape`, of an op whose outputs are vectors of unknown lengths.
+void VectorShapes(const NodeInfo& node, std::span<ValueType> outputs);
+
 /// For `Op::rows`, of an op that makes each row from that row of all its inputs.
 bool AllInputsAreRows(const NodeInfo& node);
 

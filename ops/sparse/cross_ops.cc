@@ -3,6 +3,7 @@
 
 #include "coppice/op.h"
 #include "ops/common/indices.h"
+#include "ops/common/rules.h"
 #include "ops/sparse/coordinates.h"
 #include "ops/sparse/crosses.h"
 

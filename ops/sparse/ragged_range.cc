@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "coppice/op.h"
+#include "ops/common/rules.h"
 #include "ops/sparse/accumulate.h"
 #include "ops/sparse/row_splits.h"
 #include "runtime/values/dispatch.h"

@@ -45,8 +45,4 @@ void OutputSplits(Context& context, int output, RowSplits splits) {
                          [](int64_t split) { return static_cast<int32_t>(split); });
 }
 
-void VectorShapes(const NodeInfo& /*node*/, std::span<ValueType> outputs) {
-  for (ValueType& output : outputs) output.shape = {Shape::kUnknown};
-}
-
 }  // namespace coppice

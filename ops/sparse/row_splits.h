@@ -27,7 +27,4 @@ std::span<const RowSplits> NestedSplits(const Context& context, int first, int c
 /// Gives an output of type int32 or int64 these splits.
 void OutputSplits(Context& context, int output, RowSplits splits);
 
-/// For `Op::shape`: every output is a vector.
-void VectorShapes(const NodeInfo& node, std::span<ValueType> outputs);
-
 }  // namespace coppice

@@ -2,6 +2,7 @@
 
 #include "coppice/op.h"
 #include "ops/common/offsets.h"
+#include "ops/common/rules.h"
 #include "ops/strings/loops.h"
 #include "ops/strings/utf8.h"
 
@@ -55,10 +56,6 @@ Kernel MakeDecode(const NodeInfo& node) {
     OutputOffsets(context, 0, starts);
     std::ranges::copy(codes.first(count), context.Allocate<int32_t>(1, {count}).begin());
   };
-}
-
-void VectorShapes(const NodeInfo& /*node*/, std::span<ValueType> outputs) {
-  for (ValueType& output : outputs) output.shape = {Shape::kUnknown};
 }
 
 char* AppendChecked(char* out, int32_t code, const ErrorPolicy& policy) {

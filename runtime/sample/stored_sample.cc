@@ -126,7 +126,7 @@ void StoreSample(Graph& graph, const StoredSample& sample) {
 }
 
 StoredSample ReadSample(const Graph& graph) {
-  Require(HasSample(graph), "the graph holds no sample; convert it with one");
+  Require(HasSample(graph), "the graph holds no sample; convert it with --sample");
   return At("the sample", [&] {
     const SampleReader reader(graph);
     const std::vector<std::string> signature = reader.ReadNames("signature");

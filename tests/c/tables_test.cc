@@ -63,6 +63,26 @@ TEST(CTables, AreScoredAfterTheirSessionIsFreed) {
   EXPECT_EQ(scores.at("prediction").tensor.shape(), Shape{25});
 }
 
+TEST(CTables, OneBatchIsScoredAndOnlyBorrowed) {
+  ArrowSchema schema = {};
+  ArrowArray rows = {};
+  RecordBatchOf(Parcels(0, 25)).Export(&schema);
+  RecordBatchOf(Parcels(0, 25)).Export(&rows);
+  const char* wanted = "label";
+  ArrowSchema result_schema = {};
+  ArrowArray results = {};
+  ASSERT_EQ(coppice_session_run_batch(TrainedOnParcels().get(), nullptr, &wanted, 1, &schema, &rows,
+                                      0, &result_schema, &results, nullptr),
+            COPPICE_OK);
+  ASSERT_EQ(result_schema.n_children, 1);
+  EXPECT_STREQ(result_schema.children[0]->name, "label");
+  EXPECT_EQ(results.length, 25);
+  const auto* text = static_cast<const char*>(results.children[0]->buffers[2]);
+  EXPECT_EQ(std::string_view(text, 10), "yesnonoyes");
+  for (ArrowSchema* each : {&schema, &result_schema}) each->release(each);
+  for (ArrowArray* each : {&rows, &results}) each->release(each);
+}
+
 TEST(CTables, AreFittedInAsManyPassesAsItTakesAndSaved) {
   const SessionHandle session =
       SessionOf(GraphOf(R"({"inputs": {"weight": {"dtype": "float32", "shape": [-1]}},

@@ -31,15 +31,4 @@ bool GoesLeft(const Node& node, double value) {
          std::ranges::binary_search(node.categories, static_cast<int32_t>(value));
 }
 
-/// The position of the leaf that a row reaches.
-template <typename T>
-int32_t FindLeaf(const Tree& tree, const T* row) {
-  int32_t position = 0;
-  while (!tree.nodes[position].is_leaf()) {
-    const TreeNode& node = tree.nodes[position];
-    position = GoesLeft(node, row[node.feature]) ? node.left : node.right;
-  }
-  return position;
-}
-
 }  // namespace coppice

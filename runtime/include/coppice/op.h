@@ -67,6 +67,8 @@ enum OpTraits : uint32_t {
   kAnyLayout = 1U << 4U,
   /// A macro that `Fit` expands in the graph that it returns.
   kMapper = 1U << 5U,
+  /// Made only by a fusion, and never saved.
+  kFused = 1U << 6U,
 };
 
 /// Everything about an op. Its texts must outlive the registry.

@@ -6,6 +6,17 @@
 namespace coppice::forests {
 namespace {
 
+/// The position of the leaf that a row reaches.
+template <typename T>
+int32_t FindLeaf(const Tree& tree, const T* row) {
+  int32_t position = 0;
+  while (!tree.nodes[position].is_leaf()) {
+    const TreeNode& node = tree.nodes[position];
+    position = GoesLeft(node, row[node.feature]) ? node.left : node.right;
+  }
+  return position;
+}
+
 Tensor RunForest(const Session& session, const Tensor& rows) {
   return session.Run("", {{"features", rows}}).at("out").tensor;
 }

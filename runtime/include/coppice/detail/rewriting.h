@@ -13,9 +13,6 @@ namespace coppice {
 class NodeInfo;
 class Rewriter;
 
-/// The trait of an op that is made only by a fusion, and never saved.
-inline constexpr uint32_t kFused = 1U << 6U;
-
 /// What takes a node's place: a value for each of its outputs, or nothing to leave it as it is.
 using Replacement = std::optional<std::vector<Output>>;
 using RewriteRule = Replacement (*)(Rewriter& rewriter, const NodeInfo& node);
