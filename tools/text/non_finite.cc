@@ -7,6 +7,13 @@
 namespace coppice {
 namespace {
 
+bool HasOddQuotes(std::string_view text) {
+  // A count of one byte takes a whole vector of them at a time.
+  uint8_t quotes = 0;
+  for (const char byte : text) quotes += byte == '"' ? 1 : 0;
+  return quotes % 2 != 0;
+}
+
 template <typename Integer>
 bool Overflows(std::string_view number) {
   Integer value = 0;
@@ -24,6 +31,7 @@ std::string QuoteNonFinite(std::string_view text, std::string_view nan_as) {
   size_t copied = 0;
   size_t scanned = 0;
   bool in_string = false;
+  const bool has_escapes = text.find('\\') != std::string_view::npos;
   // Strings are followed only as far as the next letter that could start one of the words.
   for (size_t nan = text.find('N'), infinity = text.find('I');
        nan != std::string_view::npos || infinity != std::string_view::npos;) {
@@ -31,6 +39,11 @@ std::string QuoteNonFinite(std::string_view text, std::string_view nan_as) {
     const std::string_view word = start == nan ? "NaN" : "Infinity";
     (start == nan ? nan : infinity) = text.find(word[0], start + 1);
     if (!text.substr(start).starts_with(word)) continue;
+    if (!has_escapes) {
+      const std::string_view passed = text.substr(scanned, start - scanned);
+      in_string = in_string != HasOddQuotes(passed);
+      scanned = start;
+    }
     for (; scanned < start; ++scanned) {
       if (text[scanned] == '"') in_string = !in_string;
       if (text[scanned] == '\\' && in_string) ++scanned;

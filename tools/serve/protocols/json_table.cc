@@ -22,7 +22,9 @@ std::optional<double> NonFiniteNumber(std::string_view word) {
   return std::nullopt;
 }
 
-bool IsBareNan(JsonValue value) { return value.is_string() && std::string_view(value) == kBareNan; }
+bool IsBareNan(JsonValue value) {
+  return value.type() == dom::element_type::STRING && std::string_view(value) == kBareNan;
+}
 
 JsonValue JsonNull() {
   static dom::parser parser;
@@ -193,7 +195,7 @@ bool CopyPlainValues(JsonValue row, Tensor& tensor) {
 
 /// `VoteForNumbers`, with no vote for a bare NaN.
 int VoteOf(JsonValue value) {
-  if (value.is_number()) return 1;
+  if (value.type() == dom::element_type::DOUBLE) return 1;
   if (!value.is_array()) return IsBareNan(value) ? 0 : VoteForNumbers(value, {});
   int lowest = 1;
   for (const JsonValue item : dom::array(value)) lowest = std::min(lowest, VoteOf(item));
@@ -275,7 +277,7 @@ class JsonGrid {
 
   void AddColumn(std::string_view key, const Cell& filler, const Query& query) {
     keys_.push_back(key);
-    CheckCellCount(query, rows_, keys_.size());
+    if (rows_ > 1) CheckCellCount(query, rows_, keys_.size());
     for (int64_t row = 0; row < rows_; ++row) cells_.push_back(filler);
   }
 

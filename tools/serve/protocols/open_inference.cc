@@ -30,11 +30,20 @@ DType ParseDatatype(std::string_view name) {
   return static_cast<DType>(found - kDatatypes.begin() + 1);
 }
 
-/// The members that a tensor's metadata and its data share. The protocol has no unknown rank.
-std::string TensorMembers(const std::string& name, DType dtype, const Shape& shape) {
-  return fmt::format(R"("name": {}, "datatype": "{}", "shape": {})", JsonString(name),
-                     kDatatypes.at(static_cast<size_t>(dtype) - 1),
-                     shape.has_rank() ? shape : Shape{Shape::kUnknown});
+/// Opens the object of a tensor, with the members that its metadata and its data share. The
+/// protocol has no unknown rank.
+void OpenTensor(std::string& out, const std::string& name, DType dtype, const Shape& shape) {
+  AppendJsonString(out += R"({"name": )", name);
+  out.append(R"(, "datatype": ")").append(kDatatypes.at(static_cast<size_t>(dtype) - 1));
+  const Shape sizes = shape.has_rank() ? shape : Shape{Shape::kUnknown};
+  AppendJsonList(out += R"(", "shape": )", sizes.rank(),
+                 [&](int64_t axis) { out += std::to_string(sizes[static_cast<int>(axis)]); });
+}
+
+std::string DescribeTensor(const std::string& name, const ValueType& type) {
+  std::string out;
+  OpenTensor(out, name, type.dtype, type.shape);
+  return out + '}';
 }
 
 template <typename T>
@@ -128,7 +137,8 @@ RequestTable TableOfInputs(simdjson::dom::array inputs, std::string_view binary,
     header.types.push_back(columns->back().value.tensor.dtype());
   }
   Require(binary.empty(), "{} bytes after the JSON belong to no input", binary.size());
-  const auto copy = [columns](size_t place, Tensor& out) {
+  // `column` keeps them alive.
+  const auto copy = [columns = columns.get()](size_t place, Tensor& out) {
     const TypedColumn& column = (*columns)[place];
     const Tensor& given = column.value.tensor;
     if (given.shape() != out.shape() || given.dtype() != out.dtype() || !column.missing.empty())
@@ -173,7 +183,7 @@ void AppendResponseOutput(std::string& out, const OutputColumn& output, std::str
     Fail("the output {} is {}, and this protocol has only dense tensors", Quote(output.name),
          output.value.layout);
   }
-  out += '{' + TensorMembers(output.name, tensor.dtype(), tensor.shape());
+  OpenTensor(out, output.name, tensor.dtype(), tensor.shape());
   if (binary == nullptr) {
     AnswerWriter(tensor.Reshaped({tensor.size()})).AppendAll(out += R"(, "data": )");
   } else {
@@ -211,10 +221,12 @@ HttpResponse AnswerInfer(Inference& inference) {
 
   const std::vector<OutputColumn>& outputs = inference.scores.outputs;
   is_binary.resize(outputs.size(), all_binary);
-  std::string out = fmt::format(
-      R"({{"model_name": {}, "model_version": "{}", {}"parameters": {{"fingerprint": "{}"}}, )",
-      JsonString(model.name()), model.version(), id ? R"("id": )" + JsonString(*id) + ", " : "",
-      model.fingerprint());
+  std::string out;
+  out.reserve(384);
+  AppendJsonString(out += R"({"model_name": )", model.name());
+  AppendJsonString(out += R"(, "model_version": )", model.version());
+  if (id) AppendJsonString(out += R"(, "id": )", *id);
+  out.append(R"(, "parameters": {"fingerprint": ")").append(model.fingerprint()) += R"("}, )";
   std::string binary;
   AppendJsonList(out += R"("outputs": )", std::ssize(outputs), [&](int64_t i) {
     AppendResponseOutput(out, outputs[i], is_binary[i] ? &binary : nullptr);
@@ -243,11 +255,11 @@ HttpResponse DescribeModel(const ModelVersions& all, const ServedModel& model,
       versions.insert(0, fmt::format(R"("{}"{})", number, versions.empty() ? "" : ", "));
   }
   const auto input = [](const SignatureInput& each) {
-    return '{' + TensorMembers(each.name, each.type.dtype, each.type.shape) + '}';
+    return DescribeTensor(each.name, each.type);
   };
   const auto output = [&](const SignatureOutput& each) {
-    const ValueType& type = model.OutputTypes(signature)[&each - signature.outputs.data()];
-    return '{' + TensorMembers(each.name, type.dtype, type.shape) + '}';
+    return DescribeTensor(each.name,
+                          model.OutputTypes(signature)[&each - signature.outputs.data()]);
   };
   return {fmt::format(R"({{"name": {}, "versions": [{}], "platform": "coppice_graph", )"
                       R"("inputs": [{}], "outputs": [{}]}})"
