@@ -14,7 +14,7 @@ foreach(library coppice coppice_static)
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/ops/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${library} PRIVATE
-    fmt::fmt TBB::tbb PkgConfig::re2 PkgConfig::utf8proc ${COPPICE_FARMHASH})
+    fmt::fmt TBB::tbb Threads::Threads PkgConfig::re2 PkgConfig::utf8proc ${COPPICE_FARMHASH})
 endforeach()
 set_target_properties(coppice_static PROPERTIES OUTPUT_NAME coppice EXPORT_NAME static)
 coppice_export_only(coppice ${PROJECT_SOURCE_DIR}/cmake/exports.map)

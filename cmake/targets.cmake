@@ -26,6 +26,10 @@ function(coppice_target name)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # g++ 12 gives the first two for correct uses of std::string and std::optional.
     target_compile_options(${name} PRIVATE -Wno-restrict -Wno-maybe-uninitialized -Wno-psabi)
+    # From 13, g++ takes a reference that a function returns for one into its temporary arguments.
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+      target_compile_options(${name} PRIVATE -Wno-dangling-reference)
+    endif()
     # Collecting its garbage less often saves g++ a twentieth of its time.
     target_compile_options(${name} PRIVATE --param=ggc-min-heapsize=700000)
   endif()

@@ -11,6 +11,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
     "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
   # Or Highway 1.0 compiles NEON for the crypto extension, and std::array cannot inline its vectors.
   target_compile_definitions(coppice_ops PUBLIC TOOLCHAIN_MISS_SYS_AUXV_H)
+elseif(highway_VERSION VERSION_GREATER 1.0.3)
+  # Later releases have more targets, and another plain one. These keep to the same five as below.
+  target_compile_definitions(coppice_ops PUBLIC HWY_WANT_AVX3_DL HWY_BROKEN_EMU128=1
+    "HWY_DISABLED_TARGETS=~(HWY_AVX3_DL|HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_SCALAR)")
 else()
   # SSSE3 would add a copy of each SIMD kernel, for processors that the plain target serves.
   target_compile_definitions(coppice_ops PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)

@@ -4,6 +4,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(leveldb REQUIRED)
+# Only its own package file knows what a newer protobuf needs of Abseil. Older ones have none.
+set(CMAKE_FIND_PACKAGE_PREFER_CONFIG ON)
 find_package(Protobuf REQUIRED)
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
@@ -45,7 +47,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS rows/*.cc text/*.cc)
 coppice_library(coppice_io ${sources})
 target_link_libraries(coppice_io
   PUBLIC coppice_ops nlohmann_json::nlohmann_json
-  PRIVATE absl::strings simdjson::simdjson ZLIB::ZLIB PkgConfig::minizip PkgConfig::isal
+  PRIVATE absl::strings simdjson::simdjson PkgConfig::minizip ZLIB::ZLIB PkgConfig::isal
           ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.cc inspect/*.cc review/*.cc)
@@ -76,9 +78,7 @@ if(NOT COPPICE_SANITIZE AND NOT SKBUILD)
   add_subdirectory(arrow)
 endif()
 
-if(NOT SKBUILD)
-  add_subdirectory(serve)
-endif()
+add_subdirectory(serve)
 
 file(GLOB sources CONFIGURE_DEPENDS codegen/*.cc)
 coppice_program(coppice_codegen EXCLUDE_FROM_ALL ${sources})

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -119,7 +120,8 @@ AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
 
 void AtomicFile::OpenDraft() {
   const std::filesystem::path folder = std::filesystem::path(target_).parent_path();
-  draft_ = folder / fmt::format(".coppice-{}-{}", gettid(),
+  // glibc has `gettid` only from 2.30.
+  draft_ = folder / fmt::format(".coppice-{}-{}", syscall(SYS_gettid),
                                 std::chrono::steady_clock::now().time_since_epoch().count());
 
   // A draft with no name vanishes even if the process is killed. Network file systems lack those.

@@ -69,8 +69,10 @@ template <typename T>
 std::optional<T> ParseFloat(std::string_view text) {
   T number = 0;
   const auto parsed = fast_float::from_chars(text.data(), text.data() + text.size(), number);
-  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() ? std::optional(number)
-                                                                             : std::nullopt;
+  // What is out of range becomes infinity or zero, which later releases of fast_float also report.
+  const bool is_number = parsed.ec != std::errc::invalid_argument;
+  return is_number && parsed.ptr == text.data() + text.size() ? std::optional(number)
+                                                              : std::nullopt;
 }
 
 template <typename T>
@@ -116,7 +118,8 @@ std::optional<T> Parse(std::string_view cell, const CellFormat& format) {
   } else if constexpr (std::is_same_v<T, bool>) {
     return is_missing ? std::nullopt : ParseBool(TrimSpace(cell));
   } else if constexpr (std::is_same_v<T, Float16>) {
-    return Parse<double>(cell, format);
+    const std::optional<double> wide = Parse<double>(cell, format);
+    return wide ? std::optional(static_cast<Float16>(*wide)) : std::nullopt;
   } else {
     std::string buffer;
     const std::string_view text = Normalize(TrimSpace(cell), format, buffer);

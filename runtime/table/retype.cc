@@ -104,7 +104,8 @@ class Retyper {
         wanted_ == DType::kFloat32 ? CastNumbers<float>(given_) : CastNumbers<double>(given_);
     if (wanted_ == DType::kFloat16) {
       Tensor halves(wanted_, out.shape());
-      std::ranges::copy(out.values<double>(), halves.mutable_values<Float16>().begin());
+      std::ranges::transform(out.values<double>(), halves.mutable_values<Float16>().begin(),
+                             [](double value) { return static_cast<Float16>(value); });
       out = halves;
     }
     return out;

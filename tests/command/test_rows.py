@@ -5,6 +5,7 @@ import fcntl
 import gzip
 import io
 import json
+import math
 import os
 import shutil
 import signal
@@ -29,6 +30,11 @@ class Losing(InFolder):
         line = [BIN / "coppice", *arguments, "--threads", "1"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return self.enterContext(subprocess.Popen(line, cwd=self.folder, text=True, **pipes))
+
+    def test_numbers_out_of_range_are_infinity_or_zero(self):
+        rows = self.write("rows.csv", "x\n1e999\n1e-999\n-1e999\n")
+        scores = self.coppice("run", self.write("y.formulas", "y = x * 2"), "-i", rows)
+        self.assertEqual([float(y) for y in scores.split()[1:]], [math.inf, 0, -math.inf])
 
     def test_a_damaged_second_member_of_gzip_is_an_error(self):
         first = gzip.compress("\n".join([HEADER, *ROWS, ""]).encode())

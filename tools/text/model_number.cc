@@ -15,11 +15,13 @@ T ParseModelNumber(std::string_view text) {
   if (digits.starts_with('+')) digits.remove_prefix(1);
   const char* const end = digits.end();
   T number = 0;
-  const auto is_whole = [&](auto parsed) { return parsed.ec == std::errc() && parsed.ptr == end; };
   if constexpr (std::is_integral_v<T>) {
-    if (is_whole(std::from_chars(digits.begin(), end, number))) return number;
+    const auto [stop, error] = std::from_chars(digits.begin(), end, number);
+    if (error == std::errc() && stop == end) return number;
   } else {
-    if (is_whole(fast_float::from_chars(digits.begin(), end, number))) return number;
+    // What is out of range becomes infinity or zero.
+    const auto [stop, error] = fast_float::from_chars(digits.begin(), end, number);
+    if (error != std::errc::invalid_argument && stop == end) return number;
   }
   Fail("expected a number of type {}, got {}", kDTypeOf<T>, Quote(text));
 }

@@ -18,7 +18,11 @@ namespace {
 
 class FirstTextError : public google::protobuf::io::ErrorCollector {
  public:
+#if GOOGLE_PROTOBUF_VERSION < 4022000
   void AddError(int line, int column, const std::string& cause) override {
+#else
+  void RecordError(int line, int column, std::string_view cause) override {
+#endif
     if (message.empty())
       message = fmt::format("line {}, column {}: {}", line + 1, column + 1, cause);
   }

@@ -19,8 +19,8 @@ bool ParseLongDecimal(std::string_view cell, char mark, T& number) {
   const char* const start = cell.data();
   const char* const end = start + cell.size();
   const auto parsed = fast_float::from_chars_advanced(
-      start, end, number, fast_float::parse_options(fast_float::general, mark));
-  return parsed.ec == std::errc() && parsed.ptr == end;
+      start, end, number, fast_float::parse_options(fast_float::chars_format::general, mark));
+  return parsed.ec != std::errc::invalid_argument && parsed.ptr == end;
 }
 
 /// The rows of a wide file lie too far apart for the processor to foresee them. So every few
