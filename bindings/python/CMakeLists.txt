@@ -10,3 +10,6 @@ target_compile_options(_core PRIVATE -Os)
 target_link_libraries(_core PRIVATE coppice_tools)
 target_link_options(_core PRIVATE LINKER:--exclude-libs=ALL)
 install(TARGETS _core DESTINATION coppice)
+
+install(TARGETS coppice_command coppice_server DESTINATION coppice/bin)
+install(PROGRAMS command.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME coppice)

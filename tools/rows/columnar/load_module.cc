@@ -13,8 +13,8 @@ const ArrowModule& LoadArrowModule() {
     if (found == nullptr) {
       Fail(ErrorCode::kUnsupported,
            "Parquet and Arrow files need Coppice's Parquet module, in lib/coppice beside the "
-           "command's bin: `./dev build` builds it if it finds micromamba or Apache Arrow, "
-           "and `cmake --install` installs it ({})",
+           "command's bin: the archive that ends in -parquet.tar.gz has it, and in a checkout "
+           "`./dev build` builds it if it finds micromamba or Apache Arrow ({})",
            dlerror());
     }
     return static_cast<const ArrowModule*>(found);

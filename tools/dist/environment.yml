@@ -1,0 +1,35 @@
+# What `./dev dist` builds with: a current compiler for glibc 2.28, and current libraries.
+name: coppice-dist
+channels: [conda-forge]
+dependencies:
+  - gxx
+  - cmake
+  - ninja
+  - pkgconf
+  - python=3.12
+  - python-build
+  - scikit-build-core
+  - auditwheel
+  - wheel
+  - patchelf>=0.18
+  - pybind11
+  - cli11
+  - eigen
+  - fast_float
+  - flatbuffers
+  - fmt
+  - howardhinnant_date
+  - isa-l
+  - leveldb
+  - libabseil
+  - libhwy
+  - libmicrohttpd
+  - libparquet=25.*=*cpu*
+  - libprotobuf
+  - libutf8proc
+  - nlohmann_json
+  - re2
+  - simdjson
+  - tbb-devel
+  - xxhash
+  - zlib
