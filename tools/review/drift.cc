@@ -39,7 +39,13 @@ void AddNumberBins(ColumnDrift& drift) {
   const std::vector<float> ends = BinEnds(drift.before);
   std::vector<DriftBin> bins(ends.size() + 1);
   const auto bin_of = [&](const WeightedNumber& number) -> DriftBin& {
-    return bins[std::ranges::lower_bound(ends, number.value) - ends.begin()];
+    // A score's last bits depend on the size of its batch, so one that is that near an end is on
+    // it.
+    const double slack =
+        drift.before.is_score && std::isfinite(number.value) ? 1e-5 * std::abs(number.value) : 0;
+    const auto above = std::ranges::upper_bound(ends, number.value + slack);
+    const bool is_on_end = above != ends.begin() && above[-1] >= number.value - slack;
+    return bins[above - ends.begin() - (is_on_end ? 1 : 0)];
   };
   for (const WeightedNumber& number : drift.before.numbers) bin_of(number).before += number.weight;
   for (const WeightedNumber& number : drift.after.numbers) bin_of(number).after += number.weight;
