@@ -2,6 +2,7 @@
 
 #include <csv.h>
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -130,7 +131,8 @@ void CompareWithFastFloat(char mark, const std::string& quote) {
         (random() % 3 == 0 ? "-" : "") + RandomText(random, "00112233445566778899.....-/:", 10);
     cells.push_back(cell);
     std::ranges::replace(cell, '.', mark);
-    text += "9;" + (cells.size() % 3 == 0 ? quote + cell + quote : cell) + "\n";
+    text += cells.size() % 3 == 0 ? fmt::format("9;{0}{1}{0}\n", quote, cell)
+                                  : fmt::format("9;{}\n", cell);
   }
   CellGrid grid;
   ASSERT_TRUE(TokenizePlain(ChunkOf(text), ';', 2, grid));
@@ -167,7 +169,7 @@ TEST(ParseColumn, TakesAMatrixFromAnyPlacesAndNamesItsBadCell) {
   std::string text;
   for (int row = 0; row < 50; ++row) {
     const std::string whole = std::to_string(row);
-    text += whole + ".5,x,\"-" + whole + "\"," + (row == 43 ? "?" : whole + "e1") + "\n";
+    text += fmt::format("{0}.5,x,\"-{0}\",{1}\n", whole, row == 43 ? "?" : whole + "e1");
   }
   CellGrid grid;
   ASSERT_TRUE(TokenizePlain(ChunkOf(text), ',', 4, grid));
