@@ -271,7 +271,7 @@ class PartFinder {
 
 std::optional<Output> CountedIds(const NodeInfo& sum) {
   const Program& program = ProgramOf(sum);
-  const NodeInfo one_hot(program, program.nodes[InputsOf(sum)[0].node]);
+  const NodeInfo one_hot = ProducerOf(program, InputsOf(sum)[0]);
   const std::optional<int64_t> axis = KnownIndex(sum, 1);
   const bool counts =
       one_hot.op() == "OneHot" && IsPlainOneHot(one_hot) && one_hot.input(0).shape.rank() == 2 &&

@@ -104,7 +104,7 @@ class Tracer {
 
 Output FindRowSource(const Program& program, Output output, int& visits) {
   if (++visits > kMostVisits) return output;
-  const NodeInfo node(program, program.nodes[output.node]);
+  const NodeInfo node = ProducerOf(program, output);
   const auto source_of = [&](int input) {
     return FindRowSource(program, InputsOf(node)[input], visits);
   };

@@ -135,7 +135,7 @@ Output SkipViews(const Program& program, Output output) {
   // Chains are short, as they collapse while they grow.
   constexpr int kLongestChain = 8;
   for (int i = 0; i < kLongestChain; ++i) {
-    const NodeInfo producer(program, program.nodes[output.node]);
+    const NodeInfo producer = ProducerOf(program, output);
     if (!IsView(producer)) break;
     output = InputsOf(producer)[0];
   }

@@ -63,4 +63,9 @@ Replacement HalfAsFloat(Rewriter& rewriter, const NodeInfo& node) {
   return outputs;
 }
 
+int ListLength(const NodeInfo& node, std::string_view types) {
+  const Attribute* list = node.find_attr(types);
+  return list == nullptr ? 0 : static_cast<int>(list->as<std::vector<DType>>().size());
+}
+
 }  // namespace coppice

@@ -15,4 +15,8 @@ void VectorShapes(const NodeInfo& node, std::span<ValueType> outputs);
 /// For `Op::rows`, of an op that makes each row from that row of all its inputs.
 bool AllInputsAreRows(const NodeInfo& node);
 
+/// How many tensors there are in the list whose types the attribute `types` gives, if the op has
+/// it.
+int ListLength(const NodeInfo& node, std::string_view types);
+
 }  // namespace coppice

@@ -28,10 +28,6 @@ void CopyPicked(const float* __restrict values, const int32_t* __restrict places
   for (int64_t i = 0; i < count; ++i) column[i] = values[places[i]];
 }
 
-NodeInfo MakerOf(const Program& program, Output output) {
-  return {program, program.nodes[output.node]};
-}
-
 /// Whether a node is `op` of float32 values and one constant.
 bool ComparesWithBorder(const NodeInfo& node, std::string_view op) {
   return node.op() == op && node.input(0).dtype == DType::kFloat32 && node.constant(1) != nullptr &&
@@ -58,9 +54,9 @@ std::optional<std::vector<int64_t>> RowsOfKeys(const NodeInfo& lookup, int64_t t
 }  // namespace
 
 bool CombinationColumns::Add(const Program& program, Output ids, const Tensor& table) {
-  const NodeInfo lookup = MakerOf(program, ids);
+  const NodeInfo lookup = ProducerOf(program, ids);
   if (lookup.op() != "StaticLookup" || table.dtype() != DType::kFloat32) return false;
-  const NodeInfo combined = MakerOf(program, InputsOf(lookup)[0]);
+  const NodeInfo combined = ProducerOf(program, InputsOf(lookup)[0]);
   if (combined.op() != "CombineHashes") return false;
   for (int i = 0; i < combined.input_count(); ++i) {
     if (combined.input(i).shape != Shape{Shape::kUnknown}) return false;
@@ -84,12 +80,12 @@ bool CombinationColumns::Add(const Program& program, Output ids, const Tensor& t
 }
 
 CombinationColumns::Term CombinationColumns::TermOf(const Program& program, Output part) {
-  const NodeInfo cast = MakerOf(program, part);
+  const NodeInfo cast = ProducerOf(program, part);
   if (cast.op() != "Cast" || cast.input(0).dtype != DType::kBool)
     return {Term::kHash, InputNumber(part)};
-  const NodeInfo test = MakerOf(program, InputsOf(cast)[0]);
+  const NodeInfo test = ProducerOf(program, InputsOf(cast)[0]);
   const bool is_negated = test.op() == "LogicalNot";
-  const NodeInfo comparison = is_negated ? MakerOf(program, InputsOf(test)[0]) : test;
+  const NodeInfo comparison = is_negated ? ProducerOf(program, InputsOf(test)[0]) : test;
   if (!ComparesWithBorder(comparison, is_negated ? "LessEqual" : "Greater"))
     return {Term::kFlag, InputNumber(InputsOf(cast)[0])};
   return {is_negated ? Term::kNotAtMost : Term::kAbove, InputNumber(InputsOf(comparison)[0]),

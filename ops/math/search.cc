@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "ops/common/bucket_of.h"
 #include "ops/math/axis.h"
 #include "ops/math/types.h"
 
@@ -8,17 +9,6 @@ namespace coppice {
 namespace {
 
 constexpr double kSearchCost = 4;
-
-/// `std::upper_bound` without branches. As in TensorFlow, integers are compared as floats.
-template <typename T>
-int32_t BucketOf(T value, std::span<const float> boundaries) {
-  if (boundaries.empty()) return 0;
-  const auto x = static_cast<std::common_type_t<T, float>>(value);
-  size_t first = 0;
-  for (size_t count = boundaries.size(); count > 1; count -= count / 2)
-    first += count / 2 * static_cast<size_t>(!(x < boundaries[first + count / 2]));
-  return static_cast<int32_t>(first) + static_cast<int32_t>(!(x < boundaries[first]));
-}
 
 Kernel MakeBucketize(const NodeInfo& node) {
   const auto& given = node.attr<std::vector<double>>("boundaries");
@@ -29,8 +19,10 @@ Kernel MakeBucketize(const NodeInfo& node) {
     const auto buckets = context.Allocate<int32_t>(0, input.shape());
     context.ForEachBlock(input.size(), Context::BlockSize(kSearchCost), [&](Block block) {
       Dispatch(Signed::Types(), input.dtype(), [&]<typename T>() {
+        const auto values = ElementsAs<T>(input);
         for (int64_t i = block.begin; i < block.end; ++i)
-          buckets[i] = BucketOf(ElementsAs<T>(input)[i], boundaries);
+          buckets[i] =
+              static_cast<int32_t>(BucketOf(values[i], boundaries.data(), std::ssize(boundaries)));
       });
     });
   };

@@ -19,11 +19,6 @@ constexpr int kFirstKey = 2;
 /// The three ops differ in where their keys are, and in the rank of their records.
 enum class Version : uint8_t { kV1, kV2, kSingle };
 
-int ListLength(const NodeInfo& node, std::string_view types) {
-  const Attribute* list = node.find_attr(types);
-  return list == nullptr ? 0 : static_cast<int>(list->as<std::vector<DType>>().size());
-}
-
 void RequireCount(int64_t count, int64_t wanted, std::string_view what) {
   Require(count == wanted, "expected {} {}, got {}", wanted, what, count);
 }

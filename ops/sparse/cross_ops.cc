@@ -12,10 +12,6 @@ namespace {
 
 constexpr double kCost = 10;
 
-int ListLength(const NodeInfo& node, std::string_view types) {
-  return static_cast<int>(node.attr<std::vector<DType>>(types).size());
-}
-
 /// For the ops whose attributes say whether crosses are joined or hashed. As in TensorFlow, the
 /// output's type decides, and `hashed_output` is ignored.
 class JoinOrHash {

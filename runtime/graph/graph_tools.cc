@@ -64,6 +64,14 @@ void DropUnusedFunctions(Graph& graph) {
   std::erase_if(graph.functions, [&](const Function& f) { return !used.contains(f.name); });
 }
 
+/// Calls `visit` with each reference to a node that the signatures hold.
+void ForEachSignatureTensor(Graph& graph, const std::function<void(Output&)>& visit) {
+  for (Signature& signature : graph.signatures) {
+    for (SignatureInput& input : signature.inputs) visit(input.tensor);
+    for (SignatureOutput& output : signature.outputs) visit(output.tensor);
+  }
+}
+
 }  // namespace
 
 void CheckStructure(const Graph& graph, const Limits& limits) {
@@ -156,13 +164,6 @@ void Renumber(Node& node, std::span<const int> moved_to) {
 void RenumberRoots(Graph& graph, std::span<const int> moved_to) {
   for (int& node : graph.initializer) node = moved_to[node];
   ForEachSignatureTensor(graph, [&](Output& tensor) { tensor.node = moved_to[tensor.node]; });
-}
-
-void ForEachSignatureTensor(Graph& graph, const std::function<void(Output&)>& visit) {
-  for (Signature& signature : graph.signatures) {
-    for (SignatureInput& input : signature.inputs) visit(input.tensor);
-    for (SignatureOutput& output : signature.outputs) visit(output.tensor);
-  }
 }
 
 void DropUnused(Graph& graph) {

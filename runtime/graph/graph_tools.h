@@ -33,9 +33,6 @@ void DropUnused(Graph& graph);
 void Renumber(Node& node, std::span<const int> moved_to);
 void RenumberRoots(Graph& graph, std::span<const int> moved_to);
 
-/// Calls `visit` with each reference to a node that the signatures hold.
-void ForEachSignatureTensor(Graph& graph, const std::function<void(Output&)>& visit);
-
 /// The names of the functions that a node's attributes refer to.
 std::vector<std::string> FunctionsNamedBy(const Node& node);
 

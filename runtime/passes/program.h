@@ -75,6 +75,9 @@ class Program {
 /// Checks a node whose inputs are in `program`, fills in its attributes and types its outputs.
 TypedNode CheckNode(const Program& program, Node node, FusedData fused = {});
 
+inline NodeInfo ProducerOf(const Program& program, Output output) {
+  return {program, program.nodes[output.node]};
+}
 inline const Program& ProgramOf(const NodeInfo& node) { return *node.program_; }
 inline const TypedNode& TypedOf(const NodeInfo& node) { return *node.node_; }
 inline const Limits& LimitsOf(const NodeInfo& node) { return ProgramOf(node).planning->limits; }

@@ -46,7 +46,7 @@ class Rewriter {
 
   const ValueType& type(Output output) const { return program_.type(output); }
   const Tensor* constant(Output output) const { return program_.nodes[output.node].constant; }
-  NodeInfo Producer(Output output) const { return {program_, program_.nodes[output.node]}; }
+  NodeInfo Producer(Output output) const { return ProducerOf(program_, output); }
   /// The node that makes `output`, if it is of that op.
   std::optional<NodeInfo> Producer(Output output, std::string_view op) const;
   /// Whether fusing the producer into its consumer would leave no work to be done twice.

@@ -27,8 +27,7 @@ int64_t OpenSize(const Shape& wanted, const Tensor& tensor) {
   return size;
 }
 
-}  // namespace
-
+/// Throws unless `value` is what `input` declares.
 void CheckInput(const SignatureInput& input, const Value& value) {
   try {
     const ValueType got = value.Type();
@@ -42,6 +41,8 @@ void CheckInput(const SignatureInput& input, const Value& value) {
     RethrowAt("input " + Quote(input.name));
   }
 }
+
+}  // namespace
 
 std::vector<Value> OrderInputs(const Signature& signature, std::span<const SignatureInput> wanted,
                                const NamedValues& given) {

@@ -64,9 +64,6 @@ class Engine {
   std::vector<Value> outputs_;
 };
 
-/// Throws unless `value` is what `input` declares.
-void CheckInput(const SignatureInput& input, const Value& value);
-
 /// Picks the `wanted` inputs out of `given`, after checking all of those against `signature`.
 std::vector<Value> OrderInputs(const Signature& signature, std::span<const SignatureInput> wanted,
                                const NamedValues& given);

@@ -83,4 +83,8 @@ std::string ListNames(std::span<const std::string> names) {
                      names.size() - kMostShown);
 }
 
+void FailNoColumn(std::string_view name, std::span<const std::string> names) {
+  Fail("there is no column {}; the table has {}", Quote(name), ListNames(names));
+}
+
 }  // namespace coppice

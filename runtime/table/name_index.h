@@ -57,4 +57,6 @@ class NameIndex {
 /// Quoted names for a message, but only the first few of a wide table's.
 std::string ListNames(std::span<const std::string> names);
 
+[[noreturn]] void FailNoColumn(std::string_view name, std::span<const std::string> names);
+
 }  // namespace coppice

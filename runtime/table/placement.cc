@@ -85,7 +85,7 @@ class Placer {
   [[noreturn]] void FailAbsent(const std::string& name) const {
     if (!has_names_ && !header_.names.empty())
       Fail("there is no column {}: the table has no header", Quote(name));
-    Fail("there is no column {}; the table has {}", Quote(name), ListNames(header_.names));
+    FailNoColumn(name, header_.names);
   }
 
   const Header& header_;

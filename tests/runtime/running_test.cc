@@ -111,6 +111,18 @@ TEST_F(Running, AWarmRunnerAllocatesNothing) {
   }
 }
 
+TEST_F(Running, ARunnerGivesEachInputsPlace) {
+  const Draft draft;
+  const Output a = draft.Fed("a", DType::kInt32, {1});
+  const Output b = draft.Fed("b", DType::kInt32, {1});
+  Runner runner(Session(draft.Giving(draft.Add("Sub", {b, a}))));
+  std::vector<Value> inputs(2);
+  inputs[runner.InputIndex("a")] = Tensor::Of({2});
+  inputs[runner.InputIndex("b")] = Tensor::Of({7});
+  EXPECT_EQ(runner.Run(inputs)[0].tensor, Tensor::Of({5}));
+  EXPECT_TRUE(Fails([&] { runner.InputIndex("c"); }, "'c' is not among those needed: 'a', 'b'"));
+}
+
 TEST_F(Running, WrongInputsAreNamed) {
   const Draft draft;
   const Session session(draft.Giving(draft.Add("Neg", {draft.Fed("x", DType::kInt32, {-1, 2})})));

@@ -110,9 +110,10 @@ class FeatureTracer {
     std::vector<std::string> names(feature.sources.size());
     std::ranges::transform(feature.sources, names.begin(),
                            [&](const Place& each) { return NameOf(each); });
-    feature.name = !names.empty() ? Join(names, " & ", std::identity())
-                                  : fmt::format("{}[{}]", MakerOf(origin.column).name(),
-                                                origin.column.element);
+    feature.name = !names.empty()
+                       ? Join(names, " & ", std::identity())
+                       : fmt::format("{}[{}]", ProducerOf(program_, origin.column.tensor).name(),
+                                     origin.column.element);
     const std::optional<Output> made = InGraph(origin.column.tensor);
     feature.is_computed = !columns_.contains(origin.column.tensor);
     feature.dtype = program_.type(typed_.at(place.tensor)).dtype;
@@ -140,10 +141,6 @@ class FeatureTracer {
   }
 
  private:
-  NodeInfo MakerOf(const Column& column) const {
-    return {program_, program_.nodes[column.tensor.node]};
-  }
-
   /// None for what a macro or a function added.
   std::optional<Output> InGraph(Output typed) const {
     if (columns_.contains(typed)) return columns_.at(typed);
@@ -155,7 +152,7 @@ class FeatureTracer {
 
   /// What a column is computed from, one step back. An element of -1 is all of them.
   std::vector<Column> PartsOf(const Column& column) const {
-    const NodeInfo node = MakerOf(column);
+    const NodeInfo node = ProducerOf(program_, column.tensor);
     if (node.op() == "Shape" || node.op().starts_with("ParseExample")) return {};
     const bool is_one_hot = node.op() == "OneHot" && node.output(0).shape.rank() > 1 &&
                             node.attr<int64_t>("axis") == -1 && node.output(0).shape.back() > 0;

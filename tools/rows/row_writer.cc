@@ -74,6 +74,19 @@ bool CouldBeFormula(std::string_view text) {
   return lead == '=' || lead == '@' || lead == '\t' || lead == '\r' || lead == '\n';
 }
 
+/// How many cells of a terminal the text takes.
+size_t DisplayWidth(std::string_view text) {
+  size_t width = 0;
+  while (!text.empty()) {
+    int32_t point = 0;
+    const auto size =
+        utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &point);
+    width += size < 0 ? 1 : utf8proc_charwidth(point);
+    text.remove_prefix(size < 0 ? 1 : size);
+  }
+  return width;
+}
+
 void AppendLine(std::string& out, std::span<const std::string> cells,
                 std::span<const size_t> widths) {
   for (size_t i = 0; i < cells.size(); ++i) {
@@ -117,18 +130,6 @@ std::string Printable(std::string_view text) {
                  : std::string(1, byte);
   }
   return shown;
-}
-
-size_t DisplayWidth(std::string_view text) {
-  size_t width = 0;
-  while (!text.empty()) {
-    int32_t point = 0;
-    const auto size =
-        utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &point);
-    width += size < 0 ? 1 : utf8proc_charwidth(point);
-    text.remove_prefix(size < 0 ? 1 : size);
-  }
-  return width;
 }
 
 std::string AlignColumns(const std::vector<std::vector<std::string>>& lines,

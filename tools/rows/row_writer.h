@@ -57,9 +57,6 @@ void AppendCsvCell(std::string& out, std::string_view text, char separator = ','
 /// A user's text for a terminal, with control characters and bytes that are not UTF-8 escaped.
 std::string Printable(std::string_view text);
 
-/// How many cells of a terminal the text takes.
-size_t DisplayWidth(std::string_view text);
-
 /// Lines with their cells padded to line up.
 std::string AlignColumns(const std::vector<std::vector<std::string>>& lines,
                          std::string_view indent = "");

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "coppice/op.h"
+#include "ops/common/bucket_of.h"
 #include "ops/common/rules.h"
 #include "runtime/values/dispatch.h"
 
@@ -9,16 +10,6 @@ namespace coppice::transform {
 namespace {
 
 constexpr double kCost = 3;
-
-/// How many of the rising boundaries are not above `value`: for NaN, all of them.
-template <typename T>
-int64_t BucketOf(T value, const T* boundaries, int64_t count) {
-  if (count == 0) return 0;
-  int64_t first = 0;
-  for (; count > 1; count -= count / 2)
-    first += value < boundaries[first + count / 2] ? 0 : count / 2;
-  return first + (value < boundaries[first] ? 0 : 1);
-}
 
 /// How many lists of boundaries there are. The values take them in turn.
 int64_t ListCount(const Shape& x, const Shape& boundaries) {

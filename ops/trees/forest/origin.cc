@@ -10,10 +10,6 @@
 namespace coppice::forests {
 namespace {
 
-NodeInfo MakerOf(const Program& program, const Column& column) {
-  return {program, program.nodes[column.tensor.node]};
-}
-
 bool IsLastAxis(int64_t axis, const Shape& shape) {
   return axis == -1 || (shape.has_rank() && axis == shape.rank() - 1);
 }
@@ -86,7 +82,7 @@ std::optional<Column> BeforeMove(const NodeInfo& node, const Column& column, Pur
 }
 
 std::optional<Origin> TraceBuckets(const Program& program, Column column, Purpose purpose) {
-  const NodeInfo node = MakerOf(program, column);
+  const NodeInfo node = ProducerOf(program, column.tensor);
   const int index = column.tensor.index;
   Origin::Buckets buckets = {{}, node.op() == "BoostedTreesBucketize"};
   if (buckets.includes_bound) {
@@ -115,12 +111,12 @@ std::optional<Origin> TraceIndicator(const Program& program, Column column, Purp
     return node.op() == "Cast" || (node.op() == "Sum" && purpose == Purpose::kDescribing);
   };
   bool keeps_counts = true;
-  while (is_passed(MakerOf(program, column))) {
+  while (is_passed(ProducerOf(program, column.tensor))) {
     keeps_counts = keeps_counts && SizeOf(program.type(column.tensor).dtype) >= sizeof(float);
-    column.tensor = InputsOf(MakerOf(program, column))[0];
+    column.tensor = InputsOf(ProducerOf(program, column.tensor))[0];
     column = SkipMoves(program, column, purpose);
   }
-  const NodeInfo one_hot = MakerOf(program, column);
+  const NodeInfo one_hot = ProducerOf(program, column.tensor);
   if (one_hot.op() == "Sum" && keeps_counts && column.width == RowWidth(one_hot.output(0).shape)) {
     if (const std::optional<Output> ids = CountedIds(one_hot))
       return Origin{{*ids, Column::kSeveralIds, 0}, {}, static_cast<int32_t>(column.element)};
@@ -142,7 +138,8 @@ std::optional<Origin> TraceIndicator(const Program& program, Column column, Purp
 Column SkipMoves(const Program& program, Column column, Purpose purpose) {
   for (;;) {
     column.tensor = SkipViews(program, column.tensor);
-    const std::optional<Column> before = BeforeMove(MakerOf(program, column), column, purpose);
+    const std::optional<Column> before =
+        BeforeMove(ProducerOf(program, column.tensor), column, purpose);
     if (!before) return column;
     column = *before;
   }

@@ -33,8 +33,7 @@ void TrainingTables::ChooseColumns(Feed& feed) {
   NameIndex index(header.names);
   const auto find = [&](const std::string& name) -> InputColumn& {
     const auto match = index.Find(name);
-    if (!match)
-      Fail("there is no column {}; the table has {}", Quote(name), ListNames(header.names));
+    if (!match) FailNoColumn(name, header.names);
     return columns_[match->place];
   };
   for (const std::string& name : options_.categorical) find(name).type.dtype = DType::kString;

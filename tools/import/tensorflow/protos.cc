@@ -69,6 +69,37 @@ Attribute ConvertListAttribute(const tf::AttrValue::List& list, const AttrDef& d
   // clang-format on
 }
 
+Tensor ConvertTensor(const tf::Tensor& tensor) {
+  const DType dtype = ConvertType(tensor.dtype());
+  const Shape shape = ConvertShape(tensor.tensor_shape());
+  if (dtype > DType::kString) Fail(ErrorCode::kUnsupported, "a constant of type {}", dtype);
+  if (std::string_view content = tensor.tensor_content(); !content.empty()) {
+    if (dtype != DType::kString) return TensorFromBytes(dtype, shape, content);
+    const std::vector<uint32_t> sizes = TakeStringSizes(shape, content);
+    return StringsFromBytes(shape, sizes, content);
+  }
+  const int64_t limit = Limits().max_fold_bytes;
+  if (std::cmp_greater(CheckedBytes(shape.elements(), SizeOf(dtype)),
+                       limit + tensor.ByteSizeLong() * 16)) {
+    FailLimit(fmt::format("a repeated constant of the shape {}", shape), "max_fold_bytes", limit);
+  }
+  Tensor converted(dtype, shape);
+  // clang-format off
+  switch (dtype) {
+    case DType::kBool: Spread<bool>(tensor.bool_val(), converted); break;
+    case DType::kInt64: Spread<int64_t>(tensor.int64_val(), converted); break;
+    case DType::kUInt32: Spread<uint32_t>(tensor.uint32_val(), converted); break;
+    case DType::kUInt64: Spread<uint64_t>(tensor.uint64_val(), converted); break;
+    case DType::kFloat16: Spread<Float16>(tensor.half_val(), converted); break;
+    case DType::kFloat32: Spread<float>(tensor.float_val(), converted); break;
+    case DType::kFloat64: Spread<double>(tensor.double_val(), converted); break;
+    case DType::kString: Spread<std::string_view>(tensor.string_val(), converted); return converted.Copy();
+    default: Dispatch(Integers(), dtype, [&]<typename T>() { Spread<T>(tensor.int_val(), converted); });
+  }
+  // clang-format on
+  return converted;
+}
+
 }  // namespace
 
 void ParseBinary(std::string_view bytes, google::protobuf::Message& message) {
@@ -146,37 +177,6 @@ void CheckVersion(std::string_view what, int64_t version, int64_t newest_known) 
   if (version <= newest_known) return;
   Fail(ErrorCode::kUnsupported, "{} is {}, and Coppice knows the format only up to {}", what,
        version, newest_known);
-}
-
-Tensor ConvertTensor(const tf::Tensor& tensor) {
-  const DType dtype = ConvertType(tensor.dtype());
-  const Shape shape = ConvertShape(tensor.tensor_shape());
-  if (dtype > DType::kString) Fail(ErrorCode::kUnsupported, "a constant of type {}", dtype);
-  if (std::string_view content = tensor.tensor_content(); !content.empty()) {
-    if (dtype != DType::kString) return TensorFromBytes(dtype, shape, content);
-    const std::vector<uint32_t> sizes = TakeStringSizes(shape, content);
-    return StringsFromBytes(shape, sizes, content);
-  }
-  const int64_t limit = Limits().max_fold_bytes;
-  if (std::cmp_greater(CheckedBytes(shape.elements(), SizeOf(dtype)),
-                       limit + tensor.ByteSizeLong() * 16)) {
-    FailLimit(fmt::format("a repeated constant of the shape {}", shape), "max_fold_bytes", limit);
-  }
-  Tensor converted(dtype, shape);
-  // clang-format off
-  switch (dtype) {
-    case DType::kBool: Spread<bool>(tensor.bool_val(), converted); break;
-    case DType::kInt64: Spread<int64_t>(tensor.int64_val(), converted); break;
-    case DType::kUInt32: Spread<uint32_t>(tensor.uint32_val(), converted); break;
-    case DType::kUInt64: Spread<uint64_t>(tensor.uint64_val(), converted); break;
-    case DType::kFloat16: Spread<Float16>(tensor.half_val(), converted); break;
-    case DType::kFloat32: Spread<float>(tensor.float_val(), converted); break;
-    case DType::kFloat64: Spread<double>(tensor.double_val(), converted); break;
-    case DType::kString: Spread<std::string_view>(tensor.string_val(), converted); return converted.Copy();
-    default: Dispatch(Integers(), dtype, [&]<typename T>() { Spread<T>(tensor.int_val(), converted); });
-  }
-  // clang-format on
-  return converted;
 }
 
 Attribute ConvertAttribute(const tf::AttrValue& value, const AttrDef& def) {

@@ -16,7 +16,6 @@ void ParseText(std::string_view text, google::protobuf::Message& message);
 
 DType ConvertType(int dtype);
 Shape ConvertShape(const tf::TensorShape& shape);
-Tensor ConvertTensor(const tf::Tensor& tensor);
 Attribute ConvertAttribute(const tf::AttrValue& value, const AttrDef& def);
 
 /// Packed strings are a varint for each one's size, which this removes from `bytes`, and then the
