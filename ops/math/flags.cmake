@@ -13,6 +13,7 @@ endfunction()
 coppice_eigen_copy(plain.cc CoppiceEigen)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   coppice_eigen_copy(avx2.cc CoppiceEigenAvx2 -mavx2 -mfma)
-  # g++ 12 warns about its own intrinsics.
-  coppice_eigen_copy(avx512.cc CoppiceEigenAvx512 -mavx512f -mavx512dq -mfma -Wno-uninitialized)
+  # g++ 12 warns about its own intrinsics. Eigen 5's unrolled kernels would take 160 KB.
+  coppice_eigen_copy(avx512.cc CoppiceEigenAvx512 -mavx512f -mavx512dq -mfma -Wno-uninitialized
+                     -DEIGEN_USE_AVX512_GEMM_KERNELS=0)
 endif()
