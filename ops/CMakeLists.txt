@@ -5,6 +5,8 @@ target_link_libraries(coppice_ops
   PUBLIC coppice_runtime
   PRIVATE Eigen3::Eigen PkgConfig::re2 PkgConfig::utf8proc ${COPPICE_FARMHASH})
 
+# `without_avx3_dl` is for kernels that gain nothing from that target's byte instructions.
+set(without_avx3_dl -UHWY_WANT_AVX3_DL)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   # Every such processor has NEON. SVE's vectors have no size, and the kernels keep arrays of them.
   target_compile_definitions(coppice_ops PUBLIC HWY_COMPILE_ONLY_STATIC
@@ -13,8 +15,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   target_compile_definitions(coppice_ops PUBLIC TOOLCHAIN_MISS_SYS_AUXV_H)
 elseif(highway_VERSION VERSION_GREATER 1.0.3)
   # Later releases have more targets, and another plain one. These keep to the same five as below.
+  set(others "HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_SCALAR")
   target_compile_definitions(coppice_ops PUBLIC HWY_WANT_AVX3_DL HWY_BROKEN_EMU128=1
-    "HWY_DISABLED_TARGETS=~(HWY_AVX3_DL|HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_SCALAR)")
+    "HWY_DISABLED_TARGETS=~(HWY_AVX3_DL|${others})")
+  set(without_avx3_dl -UHWY_DISABLED_TARGETS "-DHWY_DISABLED_TARGETS=~(${others})")
 else()
   # SSSE3 would add a copy of each SIMD kernel, for processors that the plain target serves.
   target_compile_definitions(coppice_ops PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)

@@ -1,6 +1,5 @@
-# These kernels gain nothing from the byte instructions of AVX3_DL, so they do without that copy.
 set_source_files_properties(math/exponentials.cc math/dense_layer.cc math/histogram_bins.cc
-  PROPERTIES COMPILE_OPTIONS -UHWY_WANT_AVX3_DL)
+  PROPERTIES COMPILE_OPTIONS "${without_avx3_dl}")
 
 # A copy of Eigen for each instruction set. Each has a namespace of its own and is always optimized,
 # or the linker could mix their functions, or the standard library's, with each other's or a host's.

@@ -82,6 +82,7 @@ expect "the root's C library" "$(bare /lib64/libc.so.6 | grep -o 'version 2\.[0-
 main_job bare prefix/bin/coppice
 serving_job bare prefix/bin/coppice
 parquet_job prefix bare prefix/bin/coppice
+expect "a library under 4 MB" "$(($(stat -Lc %s prefix/lib/libcoppice.so) < 4000000))" 1
 expect "foreign C++ symbols" "$(exported prefix/lib/libcoppice.so | grep -v 'coppice::')" ""
 expect "foreign C symbols" "$(exported prefix/lib/libcoppice_c.so | grep -v '^coppice_')" ""
 expect "files that name the checkout" "$(grep -rlF "$root" prefix)" ""
