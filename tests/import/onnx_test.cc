@@ -84,6 +84,11 @@ TEST(Onnx, RefusesAFileThatIsCutShort) {
         << size;
 }
 
+TEST(Onnx, NamesADamagedSparseTensor) {
+  EXPECT_TRUE(Fails([] { Import(SourcePath("tests/fuzz/findings/onnx-sparse-tensor")); },
+                    "a sparse tensor is damaged"));
+}
+
 TEST(Onnx, ImportsOrRefusesAFileWithChangedBytes) {
   std::mt19937 random(1);
   int refused = 0;

@@ -2,6 +2,7 @@
 
 #include "tools/cli/command_table.h"
 
+#include "coppice/error.h"
 #include "ops/trees/training/options.h"
 
 namespace coppice::cli {

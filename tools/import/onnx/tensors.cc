@@ -112,14 +112,18 @@ OnnxTensor OnnxTensorReader::Read(std::string_view message) {
 }
 
 OnnxTensor OnnxTensorReader::ReadSparse(std::string_view message) {
-  OnnxTensor entries;
-  Tensor indices;
+  std::optional<std::string_view> stored_entries;
+  std::optional<std::string_view> stored_indices;
   std::vector<int64_t> sizes;
-  for (WireFields field(message); field.Next();) {
-    if (field.number() == 1) entries = Read(field.Bytes());
-    if (field.number() == 2) indices = Read(field.Bytes()).value;
-    if (field.number() == 3) field.AppendTo(sizes);
-  }
+  At("a sparse tensor is damaged", [&] {
+    for (WireFields field(message); field.Next();) {
+      if (field.number() == 1) stored_entries = field.Bytes();
+      if (field.number() == 2) stored_indices = field.Bytes();
+      if (field.number() == 3) field.AppendTo(sizes);
+    }
+  });
+  const OnnxTensor entries = stored_entries ? Read(*stored_entries) : OnnxTensor();
+  const Tensor indices = stored_indices ? Read(*stored_indices).value : Tensor();
   const Tensor& values = entries.value;
   const Shape shape = ShapeOfSizes(sizes);
   const int64_t count = values.size();
